@@ -1,0 +1,23 @@
+.PHONY: build install demo test lint bench
+
+build:
+	CGO_ENABLED=0 go build -o bin/ ./cmd/...
+
+install:
+	CGO_ENABLED=0 go install ./cmd/...
+
+demo: build
+	@.ci/setup demo
+	bin/sentinel demo
+
+test:
+	@.ci/setup test
+	go test -race -timeout 12m ./...
+
+lint:
+	@.ci/setup lint
+	.tools/bin/golangci-lint run ./...
+
+bench:
+	@.ci/setup test
+	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
