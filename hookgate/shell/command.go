@@ -1,0 +1,71 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Marks stand in a word for text that exists only when the line runs. They are
+// ordinary letters to the parser, so they survive eval and nested shells.
+const (
+	// Unknown stands for any text.
+	Unknown = "\ufffc"
+	// WorkDir stands for the absolute path of the working folder, or of the
+	// top of its repository.
+	WorkDir = "\ufffb"
+)
+
+// Known reports whether all of a word's text is known.
+func Known(word string) bool {
+	return !strings.Contains(word, Unknown) && !strings.Contains(word, WorkDir)
+}
+
+// Program returns the name of the program that a command's first word runs.
+// Letter case is dropped, as it is by the file systems of macOS.
+func Program(word string) string {
+	return strings.TrimSuffix(strings.ToLower(word[strings.LastIndexByte(word, '/')+1:]), ".exe")
+}
+
+// Script is what a command line could run.
+type Script struct {
+	// Commands holds each distinct command once, a wrapper before what it wraps.
+	Commands []Command
+	// Writes holds the files that the line redirects output into. Devices such
+	// as /dev/null are left out.
+	Writes []string
+}
+
+// Command is one program or builtin with its arguments.
+type Command struct {
+	// Args holds the expanded words, and is never empty.
+	Args []string
+	// Wrapper is set when the command does nothing but run others, which are
+	// in the script too: env, timeout, sh -c.
+	Wrapper bool
+	// Delegated is set when a project's own runner starts the command, as
+	// "uv run" does.
+	Delegated bool
+	// Interactive is set for a shell or interpreter that is given no program,
+	// and so would run whatever is typed into it later.
+	Interactive bool
+}
+
+// String returns the command as it could be typed, with … for unknown text.
+func (c Command) String() string {
+	return strings.NewReplacer(Unknown, "…", WorkDir, "$PWD").Replace(quoteAll(c.Args))
+}
+
+// quoteAll returns shell source that expands to exactly these words.
+func quoteAll(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if word == "" || strings.ContainsFunc(word, special) || i == 0 && syntax.IsKeyword(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+func special(r rune) bool { return r <= ' ' || strings.ContainsRune("\"#$&'()*;<>?[\\`{|}", r) }
