@@ -1,0 +1,112 @@
+// Package xedant reads .xedant/hooks.yml into users' rules. It does not apply them.
+package xedant
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"sentinel/hookgate/dialect"
+	"sentinel/hookgate/userhook"
+)
+
+// File is the rule file, from the project's root.
+const File = ".xedant/hooks.yml"
+
+type reader struct {
+	path     string
+	set      userhook.Set
+	problems []userhook.Problem
+}
+
+// Load reads the project's file, which need not exist.
+func Load(root string) (userhook.Set, []userhook.Problem) {
+	r := reader{path: filepath.Join(root, File)}
+	data, err := os.ReadFile(r.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return r.set, nil
+	}
+	var document yaml.Node
+	if err == nil {
+		err = yaml.Unmarshal(data, &document)
+	}
+	if err != nil {
+		line, cause := locate(err)
+		r.report(true, line, "%s; correct the file", cause)
+	} else if len(document.Content) > 0 {
+		r.mapping(document.Content[0], "the file", r.event)
+	}
+	return r.set, r.problems
+}
+
+// locate splits the line number off a YAML error, which has it only as text.
+func locate(err error) (int, string) {
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	number, rest, _ := strings.Cut(strings.TrimPrefix(cause, "line "), ": ")
+	if line, err := strconv.Atoi(number); err == nil {
+		return line, rest
+	}
+	return 1, cause
+}
+
+func (r *reader) event(key, value *yaml.Node) {
+	selector := userhook.Selector{Agent: dialect.Claude}
+	switch strings.ToLower(key.Value) {
+	case "pretooluse":
+		selector.Event = dialect.BeforeTool
+	case "userpromptsubmit":
+		selector.Event = dialect.BeforeAgent
+	default:
+		r.report(false, key.Line, "unknown event %q is ignored; use preToolUse or userPromptSubmit", key.Value)
+		return
+	}
+	if value.Kind == yaml.SequenceNode {
+		r.rules(selector, value)
+		return
+	}
+	r.mapping(value, key.Value, func(tool, list *yaml.Node) {
+		if selector.Event == dialect.BeforeTool {
+			selector.Matcher = tool.Value
+		}
+		if err := selector.Check(); err != nil {
+			r.report(true, tool.Line, "%v", err)
+		}
+		r.rules(selector, list)
+	})
+}
+
+// mapping calls visit for each key that has a value.
+func (r *reader) mapping(node *yaml.Node, what string, visit func(key, value *yaml.Node)) {
+	if node = resolved(node); node.Kind != yaml.MappingNode {
+		if !isNull(node) {
+			r.report(true, node.Line, "%s must hold keys and values", what)
+		}
+		return
+	}
+	for i := 0; i+1 < len(node.Content); i += 2 {
+		if value := resolved(node.Content[i+1]); !isNull(value) {
+			visit(node.Content[i], value)
+		}
+	}
+}
+
+func (r *reader) report(fatal bool, line int, format string, args ...any) {
+	r.problems = append(r.problems, userhook.Problem{
+		Path: r.path, Source: userhook.At(File, line), Text: fmt.Sprintf(format, args...), Fatal: fatal,
+	})
+}
+
+func resolved(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
