@@ -1,0 +1,202 @@
+// Package ledger is an append-only log of checksummed records on bbolt, with
+// tables of derived rows that change in the same transaction. Records and rows
+// are opaque: it knows nothing of GitHub or agents.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// Format is the version of the file layout and of what sentinel stores in it.
+const Format = 1
+
+var (
+	metaBucket   = []byte("meta")
+	eventBucket  = []byte("events")
+	streamBucket = []byte("streams")
+	rowBucket    = []byte("rows")
+	formatKey    = []byte("format")
+)
+
+// ErrBusy means that another process has the file open.
+var ErrBusy = errors.New("the ledger is in use by another process")
+
+// Damage is the error for a file that is not as it was written.
+type Damage struct {
+	Path  string
+	Cause string
+}
+
+func (d *Damage) Error() string {
+	return fmt.Sprintf("%s is damaged: %s. Move it aside, then restore a copy with `sentinel ledger import FILE`, "+
+		"or start without one: the claims on the remote keep finished issues from running again", d.Path, d.Cause)
+}
+
+// Ledger is an open file. Its methods may be called concurrently.
+type Ledger struct {
+	db   *bolt.DB
+	path string
+}
+
+// Open opens the file for writing, creating it if there is none. It waits up
+// to patience for other processes to close it.
+func Open(path string, patience time.Duration) (*Ledger, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		if err := Create(path, func(*Ledger) error { return nil }); err != nil {
+			return nil, err
+		}
+	}
+	// A large map spares a growing write from waiting for readers.
+	return open(path, &bolt.Options{Timeout: patience, InitialMmapSize: 1 << 30})
+}
+
+// OpenReadOnly is Open for a file that exists and will not be changed.
+func OpenReadOnly(path string, patience time.Duration) (*Ledger, error) {
+	return open(path, &bolt.Options{Timeout: patience, ReadOnly: true})
+}
+
+// Create makes a new file with what fill appends. The file appears whole or
+// not at all, so an empty one is always damage.
+func Create(path string, fill func(*Ledger) error) error {
+	draft := path + ".new"
+	if err := os.RemoveAll(draft); err != nil {
+		return err
+	}
+	db, err := bolt.Open(draft, 0o600, nil)
+	if err != nil {
+		return fmt.Errorf("creating %s: %w", path, err)
+	}
+	defer os.Remove(draft)
+	defer os.Remove(headPath(draft))
+	err = db.Update(layOut)
+	if err == nil {
+		err = fill(&Ledger{db: db, path: draft})
+	}
+	if err := errors.Join(err, db.Close(), os.RemoveAll(headPath(path))); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}
+
+func layOut(tx *bolt.Tx) error {
+	for _, name := range [][]byte{metaBucket, eventBucket, streamBucket, rowBucket} {
+		if _, err := tx.CreateBucket(name); err != nil {
+			return err
+		}
+	}
+	return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(Format)))
+}
+
+func open(path string, options *bolt.Options) (*Ledger, error) {
+	l := &Ledger{path: path}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() == 0 {
+		return nil, l.damage("it is empty")
+	}
+	// Opening for writing follows the free list, and a panic there would leave
+	// the file locked. Opening to read follows nothing, so check that way first.
+	if !options.ReadOnly {
+		probe, err := OpenReadOnly(path, options.Timeout)
+		if err != nil {
+			return nil, err
+		}
+		if err := probe.Close(); err != nil {
+			return nil, err
+		}
+	}
+	err = l.guard(func() (err error) {
+		l.db, err = bolt.Open(path, 0o600, options)
+		return err
+	})
+	var system *fs.PathError
+	var damage *Damage
+	switch {
+	case errors.Is(err, bolterrors.ErrTimeout):
+		return nil, ErrBusy
+	case errors.As(err, &system), errors.As(err, &damage):
+		return nil, err
+	case err != nil:
+		return nil, l.damage("%v", err)
+	}
+	if err := l.view(l.checkWhole); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	return l, nil
+}
+
+func (l *Ledger) checkWhole(tx *bolt.Tx) error {
+	info, err := os.Stat(l.path)
+	if err != nil {
+		return err
+	}
+	if info.Size() < tx.Size() {
+		return l.damage("it was cut from %d bytes to %d", tx.Size(), info.Size())
+	}
+	meta := tx.Bucket(metaBucket)
+	if meta == nil {
+		return l.damage("it is not a sentinel ledger")
+	}
+	format, err := strconv.Atoi(string(meta.Get(formatKey)))
+	if err != nil {
+		return l.damage("its format number is unreadable")
+	}
+	if format > Format {
+		return fmt.Errorf("%s is in format %d, and this sentinel reads up to format %d; upgrade sentinel", l.path, format, Format)
+	}
+	if head, last := readHead(l.path), lastSeq(tx); head > last {
+		return l.damage("it ends at event %d, but %s says that event %d was written (delete that file if you put an older copy here on purpose)",
+			last, headPath(l.path), head)
+	}
+	return nil
+}
+
+// Close releases the file.
+func (l *Ledger) Close() error { return l.db.Close() }
+
+// Backup writes a consistent copy to a new file while appends go on.
+func (l *Ledger) Backup(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	err = l.view(func(tx *bolt.Tx) error {
+		_, err := tx.WriteTo(file)
+		return err
+	})
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
+
+func (l *Ledger) view(read func(*bolt.Tx) error) error {
+	return l.guard(func() error { return l.db.View(read) })
+}
+
+// guard turns into an error the panics and memory faults with which bbolt
+// meets a damaged page.
+func (l *Ledger) guard(use func() error) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = l.damage("a page cannot be read (%v)", cause)
+		}
+	}()
+	return use()
+}
+
+func (l *Ledger) damage(format string, args ...any) error {
+	return &Damage{Path: l.path, Cause: fmt.Sprintf(format, args...)}
+}
