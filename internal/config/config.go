@@ -19,6 +19,7 @@ type Config struct {
 	Kickoff   Kickoff
 	Sandbox   Sandbox
 	Signing   Signing
+	Claims    Claims
 	Watchdog  Watchdog
 	Sentinel  Sentinel
 
@@ -93,7 +94,7 @@ type Kickoff struct {
 	AllowedTools []string
 }
 
-// Sandbox says what confines the repository's code.
+// Sandbox says what confines the repository's code. Its paths are absolute.
 type Sandbox struct {
 	// Command is empty for the built-in sandbox, NoSandbox, or a wrapper.
 	Command string   `json:"command"`
@@ -105,7 +106,7 @@ type Sandbox struct {
 // NoSandbox is the sandbox.command that turns confinement off.
 const NoSandbox = "none"
 
-// Signing says how commits are signed and checked.
+// Signing says how commits are signed and checked. Its paths are absolute.
 type Signing struct {
 	Enforcement Enforcement
 	// Key is a private SSH key. Empty means a key of sentinel's own.
@@ -122,6 +123,15 @@ const (
 	Audit      Enforcement = "audit"
 	SigningOff Enforcement = "off"
 )
+
+// Claims says how sentinels that share a repository keep off each other's work.
+type Claims struct {
+	// Remote is the git remote that holds the claims.
+	Remote string
+	// StealAfter is how many stale periods pass before a claim is taken over.
+	// Zero means never.
+	StealAfter int
+}
 
 // Watchdog says when a silent agent is nudged.
 type Watchdog struct {
@@ -144,6 +154,7 @@ type Sentinel struct {
 	Agent         Agent
 	Escalation    Escalation
 	Budget        Budget
+	Retention     Retention
 }
 
 // LabelSource names the labels that start work.
@@ -191,4 +202,12 @@ type Budget struct {
 	AttemptUSD    float64
 	DailyUSD      float64
 	DailyAttempts int
+}
+
+// Retention bounds what finished runs leave on disk.
+type Retention struct {
+	Age      time.Duration
+	MaxBytes int64
+	// MinFreeBytes must be free for a run to start.
+	MinFreeBytes int64
 }

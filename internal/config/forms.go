@@ -1,0 +1,197 @@
+package config
+
+import (
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"github.com/robfig/cron/v3"
+	"github.com/tidwall/gjson"
+)
+
+// The aliases are words that versions of crosslink have written.
+
+func enforcementAlias(word string) Enforcement {
+	switch word {
+	case "enforced":
+		return Enforce
+	case "disabled", "false":
+		return SigningOff
+	}
+	return ""
+}
+
+func disciplineAlias(word string) Discipline {
+	switch word {
+	case "relaxed":
+		return CommentsEncouraged
+	case "disabled", "false":
+		return CommentsOff
+	}
+	return ""
+}
+
+func levelAlias(word string) Level {
+	if word == "none" {
+		return Local
+	}
+	return ""
+}
+
+func (r *reader) level(name string) Level {
+	return choice(r, name, Local, levelAlias, Local, CI, Thorough)
+}
+
+func (r *reader) harness(name string, fallback Harness) Harness {
+	if e := r.values[name]; e != nil {
+		switch word(e.value) {
+		case "codex", "gemini", "tabnine":
+			r.refuse(e, `this version cannot drive that agent itself: use "claude", or "command" with the agent's command line in sentinel.default_agent.command`)
+			return fallback
+		}
+	}
+	return choice(r, name, fallback, nil, Claude, Command)
+}
+
+// switchOrCount reads false as 0, true as 1, and a count as itself.
+func (r *reader) switchOrCount(name string) int {
+	e := r.single(name)
+	if e == nil {
+		return 0
+	}
+	if n, ok := asNumber(e.value); ok && n >= 0 && n <= 1000 && n == math.Trunc(n) {
+		return int(n)
+	}
+	on, ok := asBool(e.value)
+	if !ok {
+		r.refuse(e, "use true, false, or a number of stale periods from 1 to 1000")
+	}
+	if on {
+		return 1
+	}
+	return 0
+}
+
+// aliases checks a block whose keys the user names, and its flat "name.key" form.
+func (r *reader) aliases(name string) {
+	if e := r.single(name); e != nil {
+		valid := e.value.IsObject()
+		for _, value := range e.value.ForEach {
+			valid = valid && value.Type == gjson.String
+		}
+		if !valid {
+			r.refuse(e, "use an object that gives each name a URL, as a string")
+		}
+	}
+	for i := range r.written {
+		if e := &r.written[i]; inside(e.name, name) && !unset(e.value) && e.value.Type != gjson.String {
+			r.fail(e, "%q is not a string; use a URL in double quotes", e.name)
+		}
+	}
+}
+
+func trimmed(s string) (clean, advice string) { return strings.TrimSpace(s), "" }
+
+// noOption keeps a value from being read as a flag by the program that gets it.
+func noOption(s string) (clean, advice string) {
+	if strings.HasPrefix(s, "-") || strings.ContainsAny(s, "\r\n") {
+		return "", `use a name on one line that does not start with "-"`
+	}
+	return s, ""
+}
+
+func wrapper(s string) (clean, advice string) {
+	if strings.EqualFold(s, NoSandbox) {
+		return NoSandbox, ""
+	}
+	return s, ""
+}
+
+func label(s string) (clean, advice string) {
+	if strings.Contains(s, ",") {
+		return "", "GitHub cannot filter by a label with a comma, so rename it, or list each label as its own string"
+	}
+	return trimmed(s)
+}
+
+func login(s string) (clean, advice string) {
+	s = strings.TrimPrefix(strings.TrimSpace(s), "@")
+	if s == "" || strings.ContainsAny(s, " ,/*@") {
+		return "", `use one GitHub login per string, as in "name" or "name[bot]"`
+	}
+	return s, ""
+}
+
+func variable(s string) (clean, advice string) {
+	if s = strings.TrimSpace(s); strings.ContainsAny(s, "=$, \t\n") {
+		return "", "use one variable's name per string; its value comes from sentinel's environment"
+	}
+	return s, ""
+}
+
+func glob(s string) (clean, advice string) {
+	if s = strings.TrimSpace(s); !doublestar.ValidatePattern(s) {
+		return "", `use a glob with its brackets closed, as in "checks/**/*.lua"`
+	}
+	return s, ""
+}
+
+func address(s string) (clean, advice string) {
+	colon := strings.LastIndexByte(s, ':')
+	if _, err := strconv.ParseUint(s[colon+1:], 10, 16); colon < 0 || err != nil {
+		return "", `use a host and a port, as in "127.0.0.1:8080"`
+	}
+	return s, ""
+}
+
+// path makes a path absolute: from the home folder after "~", else from the root.
+func (r *reader) path(s string) (clean, advice string) {
+	s = strings.TrimSpace(s)
+	if first, rest, _ := strings.Cut(s, "/"); first == "~" || first == "$HOME" || first == "${HOME}" {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", "set HOME, or use an absolute path"
+		}
+		return filepath.Join(home, rest), ""
+	}
+	if filepath.IsAbs(s) {
+		return filepath.Clean(s), ""
+	}
+	return filepath.Join(r.root, s), ""
+}
+
+// program is path, except that a bare name is left to be found on PATH.
+func (r *reader) program(s string) (clean, advice string) {
+	if !strings.Contains(s, "/") {
+		return s, ""
+	}
+	return r.path(s)
+}
+
+func schedule(s string) (clean, advice string) {
+	const forms = `use five cron fields, as in "*/5 * * * *", or an interval, as in "@every 30s"`
+	// The parser panics on a time zone with nothing after it.
+	if strings.Contains(s, "TZ=") && !strings.Contains(s, " ") {
+		return "", forms
+	}
+	// It also takes any interval under a second, even a negative one, for a second.
+	if every, ok := strings.CutPrefix(s, "@every "); ok {
+		if interval, err := time.ParseDuration(every); err != nil || interval <= 0 {
+			return "", forms
+		}
+		return s, ""
+	}
+	parsed, err := cron.ParseStandard(s)
+	if err != nil {
+		return "", forms
+	}
+	// The search covers five years, so any start finds a leap day.
+	if parsed.Next(time.Unix(0, 0).UTC()).IsZero() {
+		return "", "that day never comes, so use another"
+	}
+	return s, ""
+}
