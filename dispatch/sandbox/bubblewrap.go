@@ -1,0 +1,126 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"sentinel/dispatch/sandbox/toolchain"
+	"sentinel/internal/environ"
+)
+
+const (
+	// cachePlace is the same in every run, because Go's cache keys hold the paths
+	// of modules.
+	cachePlace = "/var/cache/sentinel"
+	// spareHome stands in for a HOME that is unset or cannot be covered.
+	spareHome = "/home/sentinel"
+)
+
+// isolation has no --new-session: the keeper has left the terminal already.
+var isolation = []string{"--unshare-all", "--share-net", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"}
+
+// bubblewrap is the built-in sandbox. It uses no option newer than version 0.4.
+type bubblewrap struct {
+	program string
+	options Options
+	env     environ.Map
+	// home is the user's own path, so that toolchains are where they expect to be.
+	home string
+	// common is what every command sees.
+	common     layout
+	tools      toolchain.Set
+	empty      string
+	canOverlay func() bool
+}
+
+func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
+	program, err := toolchain.LookPath("bwrap", env["PATH"]+":/usr/bin")
+	if err != nil {
+		return nil, errors.New("bubblewrap (bwrap) is not installed")
+	}
+	b := &bubblewrap{
+		program: program, options: o, env: env, common: layout{}, empty: filepath.Join(o.Dir, "empty"),
+		tools:      toolchain.Find(env, o.Hide),
+		canOverlay: sync.OnceValue(func() bool { return overlayWorks(o.Dir) }),
+	}
+	b.common.showSystem(env)
+	for _, path := range b.tools.Paths {
+		b.common.show(path, readOnly)
+	}
+	for _, path := range b.tools.Secrets {
+		b.common.hide(path)
+	}
+	if b.tools.CargoConfig != "" {
+		// CARGO_HOME has moved, but Cargo also looks in every folder above the project.
+		b.common["/.cargo/config.toml"] = mount{readOnly, b.tools.CargoConfig}
+	}
+	var ok bool
+	if b.home, ok = b.common.follow(env["HOME"]); !ok || b.home == "/" || b.home == "/tmp" || b.common[b.home].showsHost() {
+		b.home = spareHome
+	}
+	if os.Geteuid() == 0 {
+		// As root, tar fails unless it can restore owners, which takes a capability.
+		env["TAR_OPTIONS"] = "--no-same-owner"
+	}
+	return b, os.WriteFile(b.empty, nil, 0o600)
+}
+
+func (b *bubblewrap) furnish(r *room) error {
+	return errors.Join(r.keepPythonPackages(b.home), r.openCache(b.options.CacheDir, b.canOverlay))
+}
+
+func (b *bubblewrap) command(ctx context.Context, r *room, g grant, argv []string) (*exec.Cmd, error) {
+	l, err := b.layout(r, g)
+	if err != nil {
+		return nil, err
+	}
+	argv = slices.Concat([]string{b.program}, isolation, l.arguments(b.empty), []string{"--chdir", g.dir, "--"}, argv)
+	cmd, cache := keeper.Command(ctx, "", argv...), ""
+	if r.cache != nil {
+		cache = cachePlace
+		if r.cache.Layers != nil {
+			if cmd, err = overlaid(ctx, r.cache.Dir, r.cache.Layers, argv...); err != nil {
+				return nil, err
+			}
+		}
+	}
+	cmd.Env = roomEnv(b.env, b.home, "/tmp", cache).List()
+	return cmd, nil
+}
+
+func (b *bubblewrap) layout(r *room, g grant) (layout, error) {
+	l := maps.Clone(b.common)
+	for _, path := range g.read {
+		l.show(path, readOnly)
+		for _, secret := range toolchain.Secrets(path, g.read) {
+			l.hide(secret)
+		}
+	}
+	for _, path := range g.write {
+		l.show(path, writable)
+	}
+	for _, path := range b.options.Hide {
+		l.hide(path)
+	}
+	if _, ok := l["/"]; ok {
+		return nil, errors.New("the whole file system cannot be shown or hidden")
+	}
+	l["/tmp"] = mount{private, r.tmp}
+	l["/var/tmp"] = mount{kind: fresh}
+	l[b.home] = mount{private, r.home}
+	if r.cache != nil {
+		l[cachePlace] = mount{private, r.cache.Dir}
+	}
+	l.simplify()
+	if err := l.anchor(); err != nil {
+		return nil, fmt.Errorf("preparing mount points: %w", err)
+	}
+	return l, nil
+}

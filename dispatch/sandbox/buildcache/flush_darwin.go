@@ -1,0 +1,5 @@
+package buildcache
+
+import "syscall"
+
+func flush(string) error { return syscall.Sync() }

@@ -1,0 +1,73 @@
+package sandbox
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sentinel/internal/environ"
+)
+
+// systemPaths hold programs and libraries.
+var systemPaths = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store
+	/sys/devices/system/cpu /sys/fs/cgroup`)
+
+// etcNames are the parts of /etc that builds need. The rest, where services keep
+// their keys and operators their tokens, is left out.
+var etcNames = strings.Fields(`alternatives ld.so.cache ld-musl-* passwd group nsswitch.conf hosts resolv.conf
+	services protocols localtime os-release debian_version mime.types fonts
+	java java-* maven php R mono
+	ssl/certs ssl/cert.pem ssl/ca-bundle.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf
+	pki/ca-trust/extracted pki/java ca-certificates/extracted crypto-policies`)
+
+// settingsFolders are the places among those shown where private files are kept.
+var settingsFolders = []string{"/usr/local/etc", "/usr/local/ssl", "/usr/etc", "/etc/pki/tls/certs", "/etc/maven", "/etc/php"}
+
+// certificateVariables name files and folders of TLS roots.
+var certificateVariables = strings.Fields(`SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE
+	CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT CARGO_HTTP_CAINFO NIX_SSL_CERT_FILE npm_config_cafile`)
+
+// showSystem adds the system, with name resolution and TLS roots.
+func (l layout) showSystem(env environ.Map) {
+	for _, path := range systemPaths {
+		l.show(path, readOnly)
+	}
+	for _, name := range etcNames {
+		paths, _ := filepath.Glob("/etc/" + name)
+		for _, path := range paths {
+			l.show(path, readOnly)
+		}
+	}
+	for _, name := range certificateVariables {
+		for _, path := range filepath.SplitList(env[name]) {
+			if filepath.IsAbs(path) {
+				l.show(path, readOnly)
+			}
+		}
+	}
+	for _, dir := range settingsFolders {
+		l.hidePrivate(dir)
+	}
+	if os.Geteuid() == 0 {
+		// Root needs no capability to write kernel settings.
+		l["/proc/sys"] = mount{readOnly, "/proc/sys"}
+	}
+}
+
+// hidePrivate hides what not everyone may read below dir.
+func (l layout) hidePrivate(dir string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil
+		}
+		if info, err := entry.Info(); err != nil || info.Mode()&0o004 != 0 {
+			return nil
+		}
+		l.hide(path)
+		if entry.IsDir() {
+			return filepath.SkipDir
+		}
+		return nil
+	})
+}
