@@ -1,0 +1,111 @@
+package workspace
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"sentinel/internal/git"
+)
+
+// Store is a bare repository that borrows the mirror's objects and that only
+// sentinel writes, so git may run in it outside the sandbox. Its methods may be
+// called concurrently, for different folders.
+type Store struct {
+	dir, mirror string
+	repo        git.Repo
+	// changes remembers Changes by pair of commits: capture, verification and
+	// inspection all ask the same question.
+	changes sync.Map
+}
+
+// NewStore makes an empty store at dir, in the place of any earlier one.
+func NewStore(dir, mirror string) (*Store, error) {
+	// The sandbox shows the mirror at this path, so links in it stay as they are.
+	mirror, err := filepath.Abs(mirror)
+	if err != nil {
+		return nil, err
+	}
+	if dir, err = filepath.Abs(dir); err != nil {
+		return nil, err
+	}
+	layout, err := git.Borrow(mirror)
+	if err != nil {
+		return nil, err
+	}
+	// On network and overlay file systems, workers hide the latency of each file.
+	layout["config"] += "[checkout]\n\tworkers = 0\n\tthresholdForParallelism = 500\n[core]\n\tfsync = none\n"
+	if err := emptyFolder(dir); err != nil {
+		return nil, err
+	}
+	return &Store{dir: dir, mirror: mirror, repo: git.Bare(dir)}, layout.Write(dir, ".")
+}
+
+// Diff returns the patch between two commits, for the given paths or for all.
+func (s *Store) Diff(ctx context.Context, from, to string, paths ...string) (string, error) {
+	var out strings.Builder
+	args := append([]string{"diff-tree", "-r", "--patch", "--end-of-options", from, to, "--"}, paths...)
+	err := s.repo.Pipe(ctx, nil, &out, args...)
+	return out.String(), err
+}
+
+// Show returns the content of a file in a commit.
+func (s *Store) Show(ctx context.Context, commit, path string) ([]byte, error) {
+	var out bytes.Buffer
+	err := s.repo.Pipe(ctx, nil, &out, "cat-file", "blob", commit+":"+path)
+	return out.Bytes(), err
+}
+
+// Overlay returns a commit on top of base in which the given paths are as they
+// are in from: added, changed or deleted.
+func (s *Store) Overlay(ctx context.Context, base, from string, paths []string) (string, error) {
+	changes, err := s.Changes(ctx, base, from)
+	if err != nil {
+		return "", err
+	}
+	wanted := make(map[string]bool, len(paths))
+	for _, path := range paths {
+		wanted[path] = true
+	}
+	var entries bytes.Buffer
+	for _, c := range changes {
+		if wanted[c.Path] {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", c.Mode, c.object, c.Path)
+		}
+	}
+	var tree string
+	err = s.withIndex(ctx, base, func(repo git.Repo) error {
+		if err := repo.Pipe(ctx, &entries, nil, "update-index", "-z", "--index-info"); err != nil {
+			return err
+		}
+		tree, err = repo.Run(ctx, "write-tree")
+		return err
+	})
+	if err != nil {
+		return "", err
+	}
+	return s.commit(tree, base, "Take some paths from "+from)
+}
+
+// withIndex calls use with a throwaway index that holds a commit's files.
+func (s *Store) withIndex(ctx context.Context, commit string, use func(git.Repo) error) error {
+	dir, err := os.MkdirTemp(s.dir, "index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	repo := s.repo.With("GIT_INDEX_FILE=" + filepath.Join(dir, "index"))
+	if _, err := repo.Run(ctx, "read-tree", "--end-of-options", commit); err != nil {
+		return err
+	}
+	return use(repo)
+}
+
+func (s *Store) commit(tree, parent, message string) (string, error) {
+	return git.WriteObject(s.dir, "commit", git.Commit{Tree: tree, Parent: parent, Message: message, At: time.Now()}.Encode())
+}
