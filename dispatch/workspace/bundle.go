@@ -3,15 +3,22 @@ package workspace
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/renameio/v2"
+
+	"sentinel/internal/git"
 )
 
 const bundleSignature = "# v2 git bundle\n"
+
+// ErrMalformed means that a bundle is damaged, or holds what git forbids.
+var ErrMalformed = errors.New("the bundle is malformed")
 
 // Bundle writes the commits from parent to commit as a git bundle with the one
 // ref HEAD. The file appears whole or not at all.
@@ -37,15 +44,21 @@ func (s *Store) Unbundle(ctx context.Context, bundle io.Reader) error {
 	r := bufio.NewReader(bundle)
 	line, err := r.ReadSlice('\n')
 	if string(line) != bundleSignature {
-		return fmt.Errorf("not a git bundle: it starts with %.20q", line)
+		return fmt.Errorf("%w: it starts with %.20q", ErrMalformed, line)
 	}
 	for len(line) > 1 && err == nil {
 		line, err = r.ReadSlice('\n')
 	}
 	if err != nil {
-		return fmt.Errorf("the bundle's header is cut short: %w", err)
+		return fmt.Errorf("%w: its header is cut short", ErrMalformed)
 	}
-	return s.receive(ctx, r)
+	err = s.receive(ctx, r)
+	// Git exits alike when the disk is at fault, which is worth another try.
+	diskFaults := []string{"No space left", "quota exceeded", "Input/output error", "Read-only file system", "unable to create", "Unable to create"}
+	if git.ExitCode(err) > 0 && !slices.ContainsFunc(diskFaults, func(fault string) bool { return strings.Contains(err.Error(), fault) }) {
+		return fmt.Errorf("%w: %w", ErrMalformed, err)
+	}
+	return err
 }
 
 // receive checks and stores a pack from a source that is not trusted.

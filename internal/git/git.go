@@ -10,6 +10,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -20,7 +21,7 @@ import (
 type Repo struct {
 	// Dir is git's working folder.
 	Dir string
-	// Env is laid over the clean environment.
+	// Env is laid over the clean environment. A name alone unsets a variable.
 	Env []string
 
 	// heard, if set, is called whenever git reports progress.
@@ -53,21 +54,32 @@ func (r Repo) Feed(ctx context.Context, stdin io.Reader, args ...string) (string
 func (r Repo) Pipe(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout = r.Dir, stdin, stdout
-	cmd.Env = append([]string{
-		"PATH=" + os.Getenv("PATH"),
-		"GIT_CONFIG_NOSYSTEM=1",
-		"GIT_CONFIG_GLOBAL=" + os.DevNull,
-		"GIT_ATTR_NOSYSTEM=1",
-		"GIT_NO_REPLACE_OBJECTS=1",
-		"GIT_LITERAL_PATHSPECS=1",
-	}, r.Env...)
-	cmd.Env = append(cmd.Env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = r.environ()
 	// In a session of its own, ssh has no terminal to ask on, and one signal
 	// reaches every helper. On SIGTERM git removes its lock files.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
 	cmd.WaitDelay = 5 * time.Second
 	return wait(ctx, cmd, args[0], r.heard)
+}
+
+func (r Repo) environ() []string {
+	env := []string{
+		"PATH=" + os.Getenv("PATH"),
+		"GIT_CONFIG_NOSYSTEM=1",
+		"GIT_CONFIG_GLOBAL=" + os.DevNull,
+		"GIT_ATTR_NOSYSTEM=1",
+		"GIT_NO_REPLACE_OBJECTS=1",
+		"GIT_LITERAL_PATHSPECS=1",
+	}
+	for _, entry := range r.Env {
+		if strings.Contains(entry, "=") {
+			env = append(env, entry)
+		} else {
+			env = slices.DeleteFunc(env, func(e string) bool { return strings.HasPrefix(e, entry+"=") })
+		}
+	}
+	return append(env, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0")
 }
 
 // Wait runs a command that does git's work, and describes its failure as that
