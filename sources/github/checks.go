@@ -1,0 +1,74 @@
+package github
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	gh "github.com/google/go-github/v60/github"
+)
+
+func (c *Client) checkRuns(ctx context.Context, sha string) ([]check, error) {
+	runs, err := walk(ctx, c, c.path("/commits/%s/check-runs?%s", url.PathEscape(sha), listQuery()), nil,
+		func(p gh.ListCheckRunsResults) []*gh.CheckRun { return p.CheckRuns })
+	var checks []check
+	for _, r := range latest(runs, func(r *gh.CheckRun) string { return fmt.Sprint(r.GetCheckSuite().GetID(), " ", r.GetName()) }) {
+		out := r.GetOutput()
+		ch := check{
+			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()),
+			summary: strings.Join([]string{"Conclusion: " + r.GetConclusion(), out.GetTitle(), out.GetSummary(), out.GetText()}, "\n"),
+		}
+		// An Actions job has the id of its check run.
+		if app := r.GetApp().GetSlug(); app == "" || app == "github-actions" {
+			ch.log = func(ctx context.Context) string { return c.jobLog(ctx, r.GetID()) }
+		}
+		checks = append(checks, ch)
+	}
+	return checks, err
+}
+
+func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) {
+	runs, err := walk(ctx, c, c.path("/actions/runs?%s", listQuery("head_sha", sha)), nil,
+		func(p gh.WorkflowRuns) []*gh.WorkflowRun { return p.WorkflowRuns })
+	runs = slices.DeleteFunc(runs, func(r *gh.WorkflowRun) bool { return r.HeadSHA != nil && *r.HeadSHA != sha })
+	var checks []check
+	for _, r := range latest(runs, func(r *gh.WorkflowRun) string { return fmt.Sprint(r.GetWorkflowID(), r.GetEvent(), r.GetName()) }) {
+		checks = append(checks, check{
+			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()), summary: "Conclusion: " + r.GetConclusion(),
+			log: func(ctx context.Context) string { return c.workflowLog(ctx, r.GetID()) },
+		})
+	}
+	return checks, err
+}
+
+// statuses ignores the combined state, which is "pending" when there are none.
+func (c *Client) statuses(ctx context.Context, sha string) ([]check, error) {
+	statuses, err := walk(ctx, c, c.path("/commits/%s/status?%s", url.PathEscape(sha), listQuery()), nil,
+		func(p gh.CombinedStatus) []*gh.RepoStatus { return p.Statuses })
+	if err = c.confirmMissing(ctx, err); Permanent(err) {
+		return nil, nil // a server without statuses
+	}
+	var checks []check
+	for _, s := range latest(statuses, (*gh.RepoStatus).GetContext) {
+		state := Failed
+		switch s.GetState() {
+		case "success":
+			state = Passed
+		case "pending":
+			state = Pending
+		}
+		checks = append(checks, check{name: s.GetContext(), state: state, summary: s.GetDescription() + "\n" + s.GetTargetURL()})
+	}
+	return checks, err
+}
+
+// latest drops the runs that were repeated later under the same name.
+func latest[T interface{ GetID() int64 }](runs []T, name func(T) string) []T {
+	slices.SortStableFunc(runs, func(a, b T) int {
+		return cmp.Or(strings.Compare(name(a), name(b)), cmp.Compare(b.GetID(), a.GetID()))
+	})
+	return slices.CompactFunc(runs, func(a, b T) bool { return name(a) == name(b) })
+}
