@@ -37,7 +37,7 @@ type Damage struct {
 }
 
 func (d *Damage) Error() string {
-	return fmt.Sprintf("%s is damaged: %s. Move it aside, then restore a copy with `sentinel ledger import FILE`, "+
+	return fmt.Sprintf("%s is damaged: %s. Move it aside, then put a backup in its place, import an export (`sentinel ledger import FILE`), "+
 		"or start without one: the claims on the remote keep finished issues from running again", d.Path, d.Cause)
 }
 

@@ -1,0 +1,167 @@
+package core
+
+import (
+	"slices"
+	"time"
+
+	"sentinel/dispatch/verdict"
+)
+
+// turnRounds begins the rounds that have been asked for. A round under way is
+// cancelled first, unless it has only its result left to publish.
+func (d *decision) turnRounds() {
+	for _, sig := range d.state.oldestFirst(func(sig *Signal) bool { return sig.Next != nil && !sig.publishing() }) {
+		switch {
+		case sig.Active() && sig.Round.Number > 0:
+			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "a new round was asked for", Superseded: true}, quietly)
+		case sig.Live == nil:
+			d.emit(sig.ID, &RoundStarted{Number: sig.Round.Number + 1, Proof: d.rules.Playbook(sig.Label).Proof})
+			if sig.Next.Refusal != "" {
+				d.emit(sig.ID, &RoundEnded{Phase: Refused, Reason: sig.Next.Refusal})
+			}
+		}
+	}
+}
+
+// telling says whether the end of a round is worth a comment.
+type telling bool
+
+const (
+	quietly    telling = false
+	withReport telling = true
+)
+
+func (d *decision) end(sig *Signal, ended *RoundEnded, tell telling) {
+	d.emit(sig.ID, ended)
+	if sig.Task() {
+		return
+	}
+	if tell {
+		d.queue(sig, Write{Kind: Comment, On: sig.audience(), Claimed: ended.Phase != Succeeded})
+	}
+	if sig.Claim.Mine {
+		d.finishClaim(sig, ended.Phase)
+	}
+}
+
+func (d *decision) fail(sig *Signal, reason string) {
+	d.end(sig, &RoundEnded{Phase: Failed, Reason: reason}, withReport)
+}
+
+// audience is the issue, or the pull request once a reviewer has spoken there.
+func (s *Signal) audience() int {
+	if s.Round.ReviewFollowUps > 0 {
+		return s.Pull.Number
+	}
+	return s.Issue
+}
+
+// enter moves the signal on, which ends whatever it was waiting out.
+func (s *Signal) enter(phase Phase, reason string, notBefore time.Time) {
+	s.Phase, s.Reason, s.Round.NotBefore, s.Delay = phase, reason, notBefore, Trouble{}
+}
+
+// dropResult forgets a result that has not been published.
+func (s *Signal) dropResult() {
+	s.Outbox = slices.DeleteFunc(s.Outbox, func(w Write) bool { return w.Kind.publishes() })
+}
+
+// RoundStarted takes up the signal's waiting request.
+type RoundStarted struct {
+	Number int           `json:"number"`
+	Proof  verdict.Proof `json:"proof"`
+}
+
+// Type implements Change.
+func (*RoundStarted) Type() string { return "round.started" }
+
+func (c *RoundStarted) apply(_ *State, sig *Signal, _ Event) {
+	sig.Round, sig.Next, sig.Claim = Round{Number: c.Number, Request: *sig.Next, Proof: c.Proof}, nil, Claim{}
+	sig.enter(Queued, "", time.Time{})
+}
+
+// RoundEnded gives a round its final state.
+type RoundEnded struct {
+	Phase  Phase  `json:"state"`
+	Reason string `json:"reason,omitempty"`
+	// Unlabelled is set when the label or the issue went away.
+	Unlabelled bool `json:"unlabelled,omitempty"`
+	// Superseded is set when the round makes way for the next.
+	Superseded bool `json:"superseded,omitempty"`
+}
+
+// Type implements Change.
+func (*RoundEnded) Type() string { return "round.ended" }
+
+func (c *RoundEnded) apply(_ *State, sig *Signal, _ Event) {
+	sig.enter(c.Phase, c.Reason, time.Time{})
+	sig.dropResult()
+	sig.Claim, sig.Round.FollowUp = Claim{}, ""
+	sig.Round.Unlabelled = sig.Round.Unlabelled || c.Unlabelled
+	if c.Phase == Cancelled && !c.Superseded {
+		sig.Next = nil
+	}
+}
+
+// CooldownStarted uses up an attempt.
+type CooldownStarted struct {
+	Until  time.Time `json:"until"`
+	Reason string    `json:"reason"`
+}
+
+// Type implements Change.
+func (*CooldownStarted) Type() string { return "cooldown.started" }
+
+func (c *CooldownStarted) apply(_ *State, sig *Signal, _ Event) {
+	sig.enter(Cooldown, c.Reason, c.Until)
+	sig.Round.last().Spent, sig.Round.Faults = true, 0
+}
+
+// SignalRequeued sends a signal back to the queue, with no attempt used.
+type SignalRequeued struct {
+	Reason    string    `json:"reason,omitempty"`
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Fault counts towards the limit on infrastructure failures.
+	Fault bool `json:"fault,omitempty"`
+}
+
+// Type implements Change.
+func (*SignalRequeued) Type() string { return "signal.requeued" }
+
+func (c *SignalRequeued) apply(_ *State, sig *Signal, _ Event) {
+	sig.enter(Queued, c.Reason, c.NotBefore)
+	sig.dropResult()
+	if c.Fault {
+		sig.Round.Faults++
+	}
+}
+
+// Delayed reports that a signal's next step failed and is being retried, or
+// with no reason, that it got through.
+type Delayed struct {
+	About
+	Reason string
+}
+
+// Only the first failure is recorded, so that an outage of any length costs
+// one event.
+func (in Delayed) decide(d *decision) error {
+	if sig := d.state.Signals[in.Signal]; sig != nil && !sig.Settled() && (sig.Delay.Reason == "") != (in.Reason == "") {
+		d.emit(sig.ID, &SignalDelayed{Reason: in.Reason})
+	}
+	return nil
+}
+
+// SignalDelayed begins a delay or, with no reason, ends one.
+type SignalDelayed struct {
+	Reason string `json:"reason,omitempty"`
+}
+
+// Type implements Change.
+func (*SignalDelayed) Type() string { return "signal.delayed" }
+
+func (c *SignalDelayed) apply(_ *State, sig *Signal, e Event) {
+	if sig.Delay = (Trouble{}); c.Reason != "" {
+		sig.Delay = Trouble{Reason: c.Reason, Since: e.Time}
+	}
+}

@@ -1,0 +1,111 @@
+package core
+
+import (
+	"cmp"
+	"time"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/internal/config"
+)
+
+// Rules are the settings that decisions depend on.
+type Rules struct {
+	Slots      int
+	Agent      config.Agent
+	Escalation config.Escalation
+	Budget     config.Budget
+	// Verification is how long a run may last beyond its agent's timeout.
+	Verification time.Duration
+	Playbook     func(label string) Playbook
+	// Speed divides waits, for rehearsals and tests.
+	Speed int
+	// ByHand leaves alone all but the signals that an operator started.
+	ByHand bool
+	// Closed admits nothing.
+	Closed bool
+}
+
+// Playbook is what the core needs to know of one. A zero field leaves the
+// configured value.
+type Playbook struct {
+	Proof   verdict.Proof
+	Model   string
+	Timeout time.Duration
+	Level   config.Level
+}
+
+// Limits and waits that have no setting.
+const (
+	// MaxFollowUps holds for CI and for reviews, each, in one round.
+	MaxFollowUps = 3
+	// maxFaults infrastructure failures in a row fail a signal.
+	maxFaults    = 6
+	firstBackOff = 30 * time.Second
+	firstPause   = 5 * time.Minute
+	longestPause = time.Hour
+	// ciGrace is how long CI has to appear, and ciLimit how long to end.
+	ciGrace = 5 * time.Minute
+	ciLimit = 3 * time.Hour
+	// clockSlack is how far the clock may go back before waits move with it.
+	clockSlack = time.Minute
+)
+
+// Scale returns how long a wait really lasts.
+func (r Rules) Scale(wait time.Duration) time.Duration { return wait / time.Duration(max(r.Speed, 1)) }
+
+// ClaimPeriod is how long a claim outlasts the work that it covers. At any
+// speed it leaves time for the push that renews it.
+func (r Rules) ClaimPeriod() time.Duration { return max(r.Scale(15*time.Minute), 6*time.Second) }
+
+func (r Rules) tends(sig *Signal) bool { return !r.ByHand || sig.Round.Manual != nil }
+
+// maxAttempts is 1 for work started by hand: its operator is waiting, and chose
+// the model.
+func (r Rules) maxAttempts(sig *Signal) int {
+	if !r.Escalation.Enabled || sig.Round.Manual != nil {
+		return 1
+	}
+	return r.Escalation.MaxAttempts
+}
+
+// nextRun plans the run that the signal would get now.
+func (r Rules) nextRun(sig *Signal) Run {
+	number, attempt := len(sig.Round.Attempts), Attempt{}
+	if number == 0 || sig.Round.last().Spent {
+		number++
+	} else {
+		attempt = *sig.Round.last()
+	}
+	// Only a follow-up is tied to its attempt's model. A retry reads the settings
+	// again, since a wrong one may be what stopped it.
+	if sig.Round.FollowUp == "" {
+		cost := attempt.CostUSD
+		attempt = r.attempt(sig, number)
+		attempt.CostUSD = cost
+	}
+	run := Run{
+		ID: RunID(sig.ID, sig.Runs+1), Attempt: number,
+		Harness: attempt.Harness, Model: attempt.Model, Timeout: attempt.Timeout, Level: attempt.Level,
+	}
+	if run.Harness != config.Command {
+		run.BudgetUSD = r.attemptCap() - attempt.CostUSD
+	}
+	return run
+}
+
+// attempt returns the settings of a round's nth attempt. The multiplier applies
+// to the first attempt's timeout, so it does not compound.
+func (r Rules) attempt(sig *Signal, n int) Attempt {
+	book, manual := r.Playbook(sig.Label), *cmp.Or(sig.Round.Manual, &Manual{})
+	a := Attempt{
+		Harness: r.Agent.Harness,
+		Model:   cmp.Or(manual.Model, book.Model, r.Agent.Model),
+		Timeout: cmp.Or(manual.Timeout, book.Timeout, r.Agent.Timeout),
+		Level:   cmp.Or(manual.Level, book.Level, r.Agent.Verify),
+	}
+	if n > 1 {
+		a.Harness, a.Model = cmp.Or(r.Escalation.Harness, a.Harness), r.Escalation.Model
+		a.Timeout = a.Timeout / 100 * time.Duration(r.Escalation.TimeoutPct)
+	}
+	return a
+}

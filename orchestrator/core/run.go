@@ -1,0 +1,167 @@
+package core
+
+import (
+	"fmt"
+	"time"
+
+	"sentinel/dispatch/verdict"
+)
+
+// Ran is the end of a run.
+type Ran struct {
+	About
+	RunEnded
+	// Refusal is set when sentinel would not build on the signal's branch.
+	Refusal string
+}
+
+func (in Ran) decide(d *decision) error {
+	sig := d.live(in.Signal, in.Run)
+	if sig == nil {
+		return nil
+	}
+	v := in.Verdict
+	d.emit(sig.ID, &in.RunEnded)
+	d.reviewPause(sig.Live, v)
+	switch {
+	case !sig.Active():
+	case sig.Claim.Holder != "":
+		d.emit(sig.ID, &SignalRequeued{})
+	case in.Refusal != "":
+		d.end(sig, &RoundEnded{Phase: Refused, Reason: in.Refusal}, quietly)
+	case v.Outcome == verdict.Succeeded:
+		d.publish(sig, in.Head, v.Parent)
+	case v.Outcome == verdict.Cancelled:
+		d.emit(sig.ID, &SignalRequeued{Reason: "its agent was stopped"})
+	case v.Outcome == verdict.Infrastructure && v.Fault.Shared():
+		d.emit(sig.ID, &SignalRequeued{Reason: v.Reason})
+	case v.Outcome == verdict.Infrastructure:
+		d.backOff(sig, v.Reason)
+	case sig.Round.FollowUp != "":
+		d.followUpFailed(sig, v.Reason)
+	default:
+		d.escalate(sig, v.Reason)
+	}
+	return nil
+}
+
+func (d *decision) live(signal, run string) *Signal {
+	if sig := d.state.Signals[signal]; sig != nil && sig.Live != nil && sig.Live.ID == run {
+		return sig
+	}
+	return nil
+}
+
+func (d *decision) escalate(sig *Signal, reason string) {
+	used, limit := len(sig.Round.Attempts), d.rules.maxAttempts(sig)
+	if used >= limit {
+		d.fail(sig, reason)
+		return
+	}
+	d.emit(sig.ID, &CooldownStarted{
+		Until:  d.after(d.rules.Escalation.Cooldown),
+		Reason: fmt.Sprintf("attempt %d of %d failed: %s", used, limit, reason),
+	})
+}
+
+func (d *decision) backOff(sig *Signal, reason string) {
+	// An operator who is waiting would rather hear of it now.
+	if sig.Round.Manual != nil {
+		d.fail(sig, reason)
+		return
+	}
+	if sig.Round.Faults+1 >= maxFaults {
+		d.fail(sig, fmt.Sprintf("%d infrastructure failures in a row; the last: %s", maxFaults, reason))
+		return
+	}
+	d.emit(sig.ID, &SignalRequeued{Reason: reason, NotBefore: d.after(firstBackOff << sig.Round.Faults), Fault: true})
+}
+
+// Noticed is something that happened during a run.
+type Noticed struct {
+	About
+	RunNoticed
+}
+
+func (in Noticed) decide(d *decision) error {
+	sig := d.live(in.Signal, in.Run)
+	// An event that could not be read back must not be written.
+	if sig != nil && (in.Number == 0 || in.Number > sig.Live.Notices) && NewChange(in.Type()) != nil {
+		d.emit(sig.ID, &in.RunNoticed)
+	}
+	return nil
+}
+
+// Interrupt stops every live run. Their signals queue again.
+type Interrupt struct{ everyone }
+
+func (Interrupt) decide(d *decision) error {
+	for _, sig := range d.state.oldestFirst(func(sig *Signal) bool { return sig.Live != nil && !sig.Live.Stopping }) {
+		d.emit(sig.ID, &RunStopping{Run: sig.Live.ID})
+	}
+	return nil
+}
+
+// RunStarted takes a slot and a share of the budget.
+type RunStarted struct{ Run }
+
+// Type implements Change.
+func (*RunStarted) Type() string { return "run.started" }
+
+func (c *RunStarted) apply(s *State, sig *Signal, e Event) {
+	run := c.Run
+	run.Seq, run.Started = e.Seq, e.Time
+	sig.Live, sig.Runs = &run, sig.Runs+1
+	sig.enter(Running, "", time.Time{})
+	if run.Attempt > len(sig.Round.Attempts) {
+		sig.Round.Attempts = append(sig.Round.Attempts, Attempt{})
+	}
+	a := sig.Round.last()
+	a.Harness, a.Model, a.Timeout, a.Level, a.Outcome = run.Harness, run.Model, run.Timeout, run.Level, ""
+	s.Global.spend(e.Time, 1, 0)
+}
+
+// RunNoticed records a denial, a nudge, a note or the like. One with no number
+// comes from the daemon, not the runner.
+type RunNoticed struct {
+	Run string `json:"run"`
+	verdict.Notice
+}
+
+// Type implements Change.
+func (c *RunNoticed) Type() string { return "run." + string(c.Kind) }
+
+func (c *RunNoticed) apply(_ *State, sig *Signal, _ Event) {
+	sig.Live.Notices = max(sig.Live.Notices, c.Number)
+}
+
+// RunStopping asks for a run to be ended early.
+type RunStopping struct {
+	Run string `json:"run"`
+}
+
+// Type implements Change.
+func (*RunStopping) Type() string { return "run.stopping" }
+
+func (*RunStopping) apply(_ *State, sig *Signal, _ Event) { sig.Live.Stopping = true }
+
+// RunEnded frees a slot.
+type RunEnded struct {
+	Run     string          `json:"run"`
+	Verdict verdict.Verdict `json:"verdict"`
+	// Head is sentinel's own commit of a successful result, and where it goes.
+	Head Head `json:"head,omitzero"`
+}
+
+// Type implements Change.
+func (*RunEnded) Type() string { return "run.ended" }
+
+func (c *RunEnded) apply(s *State, sig *Signal, e Event) {
+	v, a := c.Verdict, sig.Round.last()
+	a.Outcome, a.CostUSD, a.Elapsed = v.Outcome, a.CostUSD+v.CostUSD, a.Elapsed+v.Elapsed
+	sig.Live, sig.Delay = nil, Trouble{}
+	if v.Outcome == verdict.Succeeded && sig.Active() {
+		sig.Round.Evidence = v.Evidence.Grade
+	}
+	s.Global.spend(e.Time, 0, v.CostUSD)
+}

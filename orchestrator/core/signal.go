@@ -1,0 +1,200 @@
+package core
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/internal/config"
+	"sentinel/sources"
+)
+
+// Signal is one repository, issue and trigger label, or one task given by hand.
+type Signal struct {
+	ID string `json:"id"`
+	Subject
+	// Born is the number of the signal's first event.
+	Born    uint64    `json:"born"`
+	Updated time.Time `json:"updated"`
+
+	Phase  Phase  `json:"state"`
+	Reason string `json:"reason,omitempty"`
+	// Delay says what the next step is waiting out.
+	Delay Trouble `json:"delay,omitzero"`
+
+	Round Round `json:"round"`
+	// Next is a request that waits for the current round to wind up.
+	Next *Request `json:"next,omitempty"`
+	// Live is the run that holds a slot. It can outlast a cancelled round.
+	Live *Run `json:"live,omitempty"`
+	// Runs counts the runs of all rounds.
+	Runs   int     `json:"runs,omitempty"`
+	Claim  Claim   `json:"claim,omitzero"`
+	Outbox []Write `json:"outbox,omitempty"`
+
+	Head Head `json:"head,omitzero"`
+	Pull Pull `json:"pull,omitzero"`
+	// LastReview is the newest review that has been answered.
+	LastReview int64 `json:"last_review,omitempty"`
+}
+
+// Subject is what a signal is about. A task has only a title.
+type Subject struct {
+	Repo  string `json:"repo,omitempty"`
+	Issue int    `json:"issue,omitempty"`
+	Label string `json:"label,omitempty"`
+	Title string `json:"title,omitempty"`
+	URL   string `json:"url,omitempty"`
+}
+
+// Phase is where a signal stands.
+type Phase string
+
+const (
+	Queued Phase = "queued"
+	// Running lasts until the result is pushed, though the slot is freed before.
+	Running   Phase = "running"
+	Cooldown  Phase = "cooldown"
+	Watching  Phase = "watching"
+	Succeeded Phase = "succeeded"
+	Failed    Phase = "failed"
+	Cancelled Phase = "cancelled"
+	Refused   Phase = "refused"
+)
+
+// Request asks for a round.
+type Request struct {
+	// EventID and At are those of the label event.
+	EventID int64     `json:"event_id,omitempty"`
+	At      time.Time `json:"at"`
+	Refusal string    `json:"refusal,omitempty"`
+	Manual  *Manual   `json:"manual,omitempty"`
+	// Again allows work on a label event that has had its round.
+	Again bool `json:"again,omitempty"`
+	// Steal takes the claim from another sentinel.
+	Steal bool `json:"steal,omitempty"`
+	// Unlabelled is set when the round does not depend on the label being there.
+	Unlabelled bool `json:"unlabelled,omitempty"`
+}
+
+// Manual holds the choices of an operator who started work by hand.
+type Manual struct {
+	Model   string        `json:"model,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"`
+	Level   config.Level  `json:"verify,omitempty"`
+	// Checkout is where a task's branch goes, and Base is where it starts.
+	Checkout string `json:"checkout,omitempty"`
+	Base     string `json:"base,omitempty"`
+}
+
+// Round is the work that follows one request.
+type Round struct {
+	// Number is 0 until the first request has been checked.
+	Number int `json:"number"`
+	Request
+	Proof    verdict.Proof `json:"proof,omitempty"`
+	Attempts []Attempt     `json:"attempts,omitempty"`
+	Evidence verdict.Grade `json:"evidence,omitempty"`
+
+	// NotBefore ends a cooldown or a back-off.
+	NotBefore time.Time `json:"not_before,omitzero"`
+	// Faults counts infrastructure failures since the last result.
+	Faults int `json:"faults,omitempty"`
+
+	// FollowUp says what the next or current run answers, if anything.
+	FollowUp        FollowUp  `json:"follow_up,omitempty"`
+	CIFollowUps     int       `json:"ci_follow_ups,omitempty"`
+	ReviewFollowUps int       `json:"review_follow_ups,omitempty"`
+	WatchingSince   time.Time `json:"watching_since,omitzero"`
+	CI              CIOutcome `json:"ci,omitempty"`
+}
+
+// Attempt is one model's go at a round. Its retries after infrastructure
+// failures and its follow-ups are further runs of the same attempt.
+type Attempt struct {
+	Harness config.Harness `json:"harness"`
+	Model   string         `json:"model"`
+	Timeout time.Duration  `json:"timeout"`
+	Level   config.Level   `json:"verify"`
+	// Outcome is that of the last run, and empty while one is live.
+	Outcome verdict.Outcome `json:"outcome,omitempty"`
+	CostUSD float64         `json:"cost_usd,omitempty"`
+	Elapsed time.Duration   `json:"elapsed,omitempty"`
+	// Spent is set once the next run must be a new attempt.
+	Spent bool `json:"spent,omitempty"`
+}
+
+// Run is one launch of an agent.
+type Run struct {
+	ID      string         `json:"id"`
+	Attempt int            `json:"attempt"`
+	Harness config.Harness `json:"harness"`
+	Model   string         `json:"model"`
+	Timeout time.Duration  `json:"timeout"`
+	Level   config.Level   `json:"verify"`
+	// BudgetUSD is what the run may spend, and so what it reserves.
+	BudgetUSD float64 `json:"budget_usd,omitempty"`
+
+	// The rest is filled in as events are applied.
+
+	Seq      uint64    `json:"seq,omitempty"`
+	Started  time.Time `json:"started,omitzero"`
+	Notices  int       `json:"notices,omitempty"`
+	Stopping bool      `json:"stopping,omitempty"`
+}
+
+// SignalID names an issue's signal in a form that suits tmux, files and branches.
+func SignalID(repo int64, key sources.Key) string {
+	label := strings.ToLower(key.Label)
+	words := strings.FieldsFunc(label[strings.LastIndexByte(label, ':')+1:], func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
+	name := strings.Join(words, "-")
+	if name = strings.TrimRight(name[:min(len(name), 20)], "-"); name != "" {
+		name += "-"
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", repo, label))
+	return fmt.Sprintf("%s%s%x", IssuePrefix(key.Issue), name, sum[:4])
+}
+
+// IssuePrefix starts the ID of every signal of an issue.
+func IssuePrefix(issue int) string { return fmt.Sprintf("%d-", issue) }
+
+// RunID names a signal's nth run.
+func RunID(signal string, n int) string { return fmt.Sprintf("%s-%d", signal, n) }
+
+// Active reports whether the current round has yet to end.
+func (s *Signal) Active() bool {
+	return s.Phase == Queued || s.Phase == Running || s.Phase == Cooldown || s.Phase == Watching
+}
+
+// Settled reports whether the signal has no work left, under way or to post.
+func (s *Signal) Settled() bool {
+	return !s.Active() && s.Live == nil && s.Next == nil && len(s.Outbox) == 0
+}
+
+// Open reports whether anything can happen to the signal without a new request.
+func (s *Signal) Open() bool { return !s.Settled() || s.Pull.Open() }
+
+// Task reports whether the signal was given by hand as text, with no issue.
+func (s *Signal) Task() bool { return s.Issue == 0 }
+
+// LastTrigger returns the newest label event that the signal has taken in.
+func (s *Signal) LastTrigger() int64 {
+	if s.Next != nil {
+		return s.Next.EventID
+	}
+	return s.Round.EventID
+}
+
+func (s *Signal) publishing() bool { return s.Phase == Running && s.Live == nil }
+
+// posted reports whether nothing is in the outbox that a new run could overtake.
+func (s *Signal) posted() bool {
+	return !slices.ContainsFunc(s.Outbox, func(w Write) bool { return w.Kind != React })
+}
+
+func (r *Round) last() *Attempt { return &r.Attempts[len(r.Attempts)-1] }

@@ -1,0 +1,154 @@
+// Package journal keeps the core's events in the ledger, each commit with the
+// rows of state that it changed. Start-up reads only the open signals' rows,
+// so it does not grow with history.
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+
+	"sentinel/ledger"
+	"sentinel/orchestrator/core"
+)
+
+// The ledger's tables.
+const (
+	globalTable = "global"
+	openTable   = "open"
+	closedTable = "closed"
+	// orderTable lists every signal's ID, newest first.
+	orderTable = "order"
+)
+
+// Journal is a ledger that holds sentinel's events.
+type Journal struct{ *ledger.Ledger }
+
+// Load returns the state with its open signals.
+func (j Journal) Load() (state *core.State, err error) {
+	err = j.Read(func(s *ledger.Snapshot) error {
+		state, err = load(s)
+		return err
+	})
+	return state, err
+}
+
+func load(s *ledger.Snapshot) (*core.State, error) {
+	state := core.NewState()
+	if state.Seq = s.Last(); state.Seq > 0 {
+		if err := json.Unmarshal(s.Row(globalTable, ""), &state.Global); err != nil {
+			return nil, fmt.Errorf("reading the ledger's state: %w", err)
+		}
+	}
+	for id, value := range s.Rows(openTable, "") {
+		sig, err := decodeSignal(value)
+		if err != nil {
+			return nil, err
+		}
+		state.Signals[id] = sig
+	}
+	return state, nil
+}
+
+// PageIn adds to the state those of the named signals that it lacks.
+func (j Journal) PageIn(state *core.State, ids []string) error {
+	for _, id := range ids {
+		if state.Signals[id] != nil {
+			continue
+		}
+		sig, err := j.Signal(id)
+		if err != nil {
+			return err
+		}
+		if sig != nil {
+			state.Signals[id] = sig
+		}
+	}
+	return nil
+}
+
+// Commit stores events that have been applied to the state, and then drops
+// from the state the signals that are not open. After an error it may be
+// called again with the same events.
+func (j Journal) Commit(state *core.State, events []core.Event) error {
+	if len(events) > 0 {
+		records := make([]ledger.Record, len(events))
+		for i, e := range events {
+			data, err := json.Marshal(e.Change)
+			if err != nil {
+				return err
+			}
+			records[i] = ledger.Record{Seq: e.Seq, Time: e.Time, Type: e.Change.Type(), Stream: e.Signal, Data: data}
+		}
+		rows, err := changedRows(state, events)
+		if err != nil {
+			return err
+		}
+		if err := j.Append(records, rows); err != nil {
+			return err
+		}
+	}
+	for id, sig := range state.Signals {
+		if !sig.Open() {
+			delete(state.Signals, id)
+		}
+	}
+	return nil
+}
+
+func changedRows(state *core.State, events []core.Event) ([]ledger.Row, error) {
+	changed := map[string]*core.Signal{}
+	for _, e := range events {
+		if _, ok := e.Change.(*core.ClockWentBack); ok {
+			return rowsOf(state, state.Signals, events[0].Seq)
+		}
+		if e.Signal != "" {
+			changed[e.Signal] = state.Signals[e.Signal]
+		}
+	}
+	return rowsOf(state, changed, events[0].Seq)
+}
+
+// rowsOf returns the rows for the global state and some signals. Those born
+// before the event numbered first are in the order table already.
+func rowsOf(state *core.State, signals map[string]*core.Signal, first uint64) ([]ledger.Row, error) {
+	global, err := json.Marshal(state.Global)
+	if err != nil {
+		return nil, err
+	}
+	rows := []ledger.Row{{Table: globalTable, Value: global}}
+	for id, sig := range signals {
+		value, err := json.Marshal(sig)
+		if err != nil {
+			return nil, err
+		}
+		in, out := openTable, closedTable
+		if !sig.Open() {
+			in, out = out, in
+		}
+		rows = append(rows, ledger.Row{Table: in, Key: id, Value: value}, ledger.Row{Table: out, Key: id})
+		if sig.Born >= first {
+			rows = append(rows, ledger.Row{Table: orderTable, Key: fmt.Sprintf("%016x", math.MaxUint64-sig.Born), Value: []byte(id)})
+		}
+	}
+	return rows, nil
+}
+
+func decodeSignal(value []byte) (*core.Signal, error) {
+	sig := new(core.Signal)
+	if err := json.Unmarshal(value, sig); err != nil {
+		return nil, fmt.Errorf("reading a signal from the ledger: %w", err)
+	}
+	return sig, nil
+}
+
+func decodeEvent(r ledger.Record) (core.Event, error) {
+	change := core.NewChange(r.Type)
+	if change == nil {
+		return core.Event{}, fmt.Errorf("event %d has the type %q, which this sentinel does not know; upgrade sentinel", r.Seq, r.Type)
+	}
+	if err := json.Unmarshal(r.Data, change); err != nil {
+		return core.Event{}, fmt.Errorf("event %d: %w", r.Seq, err)
+	}
+	return core.Event{Seq: r.Seq, Time: r.Time, Signal: r.Stream, Change: change}, nil
+}
