@@ -71,4 +71,6 @@ const (
 	BaseTree   Tree = "base"       // the base, unchanged
 	BeforeTree Tree = "base+tests" // the base with only the test changes
 	ResultTree Tree = "result"
+	// OldTestsTree is the result with the base's tests in the place of its own.
+	OldTestsTree Tree = "result+old tests"
 )

@@ -1,0 +1,103 @@
+package verify
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"sentinel/dispatch/verify/narrow"
+	"sentinel/dispatch/verify/runlog"
+	"sentinel/dispatch/verify/testdiff"
+	"sentinel/dispatch/workspace"
+)
+
+const (
+	// maxReadBytes is the size above which a file is taken to be data.
+	maxReadBytes = 2 << 20
+	maxFiles     = 1000
+	readers      = 4
+)
+
+func (v *verification) readChange(ctx context.Context) error {
+	changes, err := v.Store.Changes(ctx, v.Base, v.Commit)
+	if err != nil {
+		return err
+	}
+	files := make([]testdiff.File, len(changes))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(readers)
+	read := func(into *string, commit, path string) {
+		group.Go(func() error {
+			content, err := v.Store.Show(ctx, commit, path)
+			*into = string(content)
+			return err
+		})
+	}
+	for i, c := range changes {
+		f := &files[i]
+		*f = testdiff.File{Path: c.Path, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted}
+		if i < maxFiles {
+			v.evidence.Files = append(v.evidence.Files, c.Path)
+		}
+		if c.Size > maxReadBytes || c.Mode == workspace.Submodule || c.OldMode == workspace.Submodule {
+			f.Unread = true
+			continue
+		}
+		if !f.Added {
+			read(&f.Old, v.Base, c.Path)
+		}
+		if !f.Deleted {
+			read(&f.New, v.Commit, c.Path)
+		}
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	v.change = testdiff.Analyze(files, v.Scope, v.Commands)
+	return nil
+}
+
+// selection returns the tests to narrow a failing suite to: the changed ones, or
+// those that the agent named, when the change declares none. A name counts only
+// if the runner printed it in log.
+func (v *verification) selection(log *runlog.Log) []narrow.Test {
+	var tests []narrow.Test
+	declaring := map[string]bool{}
+	for _, c := range v.change.Cases {
+		tests, declaring[c.File] = append(tests, narrow.Test(c)), true
+	}
+	if len(tests) == 0 {
+		if tests = named(v.Named, log); len(tests) > 0 {
+			return tests
+		}
+	}
+	for _, file := range v.change.Runnable {
+		if !declaring[file] && (len(v.change.Cases) == 0 || len(log.Runners) == 0) {
+			tests = append(tests, narrow.Test{File: file})
+		}
+	}
+	return tests
+}
+
+func named(names []string, log *runlog.Log) []narrow.Test {
+	var tests []narrow.Test
+	consider := func(t runlog.Test) {
+		test := narrow.Test{Name: t.Declared()[0]}
+		meant := func(name string) bool {
+			return name == t.Name || name == test.Name || strings.HasSuffix(name, "::"+t.Name)
+		}
+		if slices.ContainsFunc(names, meant) && !slices.Contains(tests, test) {
+			tests = append(tests, test)
+		}
+	}
+	for t := range log.Passed {
+		consider(t)
+	}
+	for _, f := range log.Failed {
+		consider(f.Test)
+	}
+	slices.SortFunc(tests, func(a, b narrow.Test) int { return strings.Compare(a.Name, b.Name) })
+	return tests
+}

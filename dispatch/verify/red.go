@@ -1,0 +1,95 @@
+package verify
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/dispatch/verify/narrow"
+	"sentinel/dispatch/verify/runlog"
+	"sentinel/internal/text"
+)
+
+// unstop runs both sides again if the base's first failure hid its other tests.
+func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err error) {
+	if !base.log.Stopped {
+		return r, base, nil
+	}
+	command := narrow.Unstopped(r.Command, base.log)
+	if command == "" {
+		return r, base, nil
+	}
+	if r, err = v.try(ctx, v.result(), verdict.Test, command); err != nil {
+		return nil, nil, err
+	}
+	base, err = v.onBase(ctx, verdict.Test, command)
+	return r, base, err
+}
+
+// weighRed judges a suite that fails on both sides, with no new failure named.
+func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection string, err error) {
+	command := text.Code(r.Command)
+	v.warnRed(base)
+	readable := r.log.Explains() && base.log.Explains()
+	switch {
+	case readable && r.log.Passes < base.log.Passes && len(v.change.Tampering) == 0:
+		return command + " passes fewer tests with the change than without it.", nil
+	case !readable && complainsMore(r, base):
+		return command + " already fails on the base, and reports more with the change.", nil
+	case !readable || r.log.Stopped || strings.Contains(r.Command, "&&"):
+		v.doubts("the suite already fails on the base in a way that may hide other failures")
+	}
+
+	tests := v.selection(r.log)
+	narrowed := narrow.Command(r.Command, base.log, tests)
+	if narrowed != "" {
+		own, err := v.try(ctx, v.result(), verdict.Test, narrowed)
+		if err != nil || own.passed() {
+			return "", err
+		}
+		// Without its wrapper the command may fail for reasons of its own, so only
+		// what the whole suite bears out or could not reach is held against it.
+		failed := slices.DeleteFunc(slices.Clone(own.log.Failed), func(f runlog.Failure) bool {
+			chosen := slices.ContainsFunc(tests, func(t narrow.Test) bool { return slices.Contains(f.Declared(), t.Name) })
+			return r.log.Passed[f.Test] || base.log.Fails(f.Test) && !chosen
+		})
+		if len(failed) > 0 {
+			return "The change's own tests fail: " + list(names(failed)) + ".", nil
+		}
+		if len(own.log.Runners) == 0 && !readable || own.log.Passes == 0 && len(own.log.Broken) > len(newlyBroken(own, r)) {
+			return "The change's own tests do not pass: " + text.Code(narrowed) + " fails.", nil
+		}
+	}
+	if !readable || r.log.Passes == 0 {
+		return command + " fails with the change, as it does on the base, and no test of the change could be seen to pass.", nil
+	}
+	return "", nil
+}
+
+func (v *verification) warnRed(base *run) {
+	what := base.detail()
+	if base.log.Explains() {
+		what = list(append(names(base.log.Failed), base.log.Broken...))
+	}
+	v.warn("%s already fails on the base: %s.", text.Code(base.Command), what)
+}
+
+var (
+	complaint = regexp.MustCompile(`(?im)^.*(?:fail|error|not ok).*$`)
+	digits    = regexp.MustCompile(`\d+`)
+)
+
+// complainsMore is the best comparison that unreadable output allows.
+func complainsMore(r, base *run) bool {
+	known := map[string]int{}
+	for _, line := range complaint.FindAllString(base.log.Text(), -1) {
+		known[digits.ReplaceAllString(line, "0")]++
+	}
+	return slices.ContainsFunc(complaint.FindAllString(r.log.Text(), -1), func(line string) bool {
+		line = digits.ReplaceAllString(line, "0")
+		known[line]--
+		return known[line] < 0
+	})
+}

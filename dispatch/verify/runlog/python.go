@@ -1,0 +1,95 @@
+package runlog
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	pytestEnd     = regexp.MustCompile(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)|no tests ran) in [\d.]+s`)
+	pytestSummary = regexp.MustCompile(`^(PASSED|FAILED|SUBFAIL\S*|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
+	pytestHeading = regexp.MustCompile(`^_+ (.*[^_ ].*) _+$`)
+)
+
+func readPytest(l *Log) {
+	var summary [][]string
+	details := map[string][][]string{} // by heading, which tests in two files may share
+	for i, line := range l.lines {
+		switch {
+		case hasPrefix(line, "PASSED ", "FAILED ", "SUBFAIL", "ERROR "):
+			if m := pytestSummary.FindStringSubmatch(line); m != nil {
+				summary = append(summary, m)
+			}
+		case hasPrefix(line, "ImportError while loading conftest"):
+			l.saw(Pytest)
+			l.Broken = append(l.Broken, "conftest.py")
+		case hasPrefix(line, "!!!") && strings.Contains(line, "stopping after"):
+			l.Stopped = true
+		case hasPrefix(line, "_"):
+			if m := pytestHeading.FindStringSubmatch(line); m != nil {
+				details[m[1]] = append(details[m[1]], until(l.lines[i+1:], func(line string) bool {
+					return hasPrefix(line, "===", "-----") || pytestHeading.MatchString(line)
+				}))
+			}
+		case strings.Contains(line, " in "):
+			if m := pytestEnd.FindStringSubmatch(line); m != nil {
+				l.saw(Pytest)
+				l.count(m[1])
+				l.Empty = l.Empty || m[1] == "no tests ran"
+				l.pytestSummary(summary, details)
+				summary, details = nil, map[string][][]string{}
+			}
+		}
+	}
+}
+
+func (l *Log) pytestSummary(summary [][]string, details map[string][][]string) {
+	for _, m := range summary {
+		switch t := (Test{Pytest, m[2], m[3]}); m[1] {
+		case "PASSED":
+			l.pass(t)
+		case "ERROR":
+			l.Broken = append(l.Broken, strings.TrimSuffix(t.Suite+"::"+t.Name, "::"))
+		default:
+			detail := []string{m[4]}
+			if heading := strings.ReplaceAll(t.Name, "::", "."); len(details[heading]) > 0 {
+				detail, details[heading] = details[heading][0], details[heading][1:]
+			}
+			l.fail(t, t.Suite, detail)
+		}
+	}
+}
+
+var (
+	unittestFailure = regexp.MustCompile(`^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)`)
+	unittestEnd     = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestSkips   = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+)
+
+func readUnittest(l *Log) {
+	failed := map[Test]bool{} // each subtest has a heading of its own
+	for i, line := range l.lines {
+		if !hasPrefix(line, "FAIL: ", "ERROR: ", "Ran ") {
+			continue
+		}
+		if m := unittestFailure.FindStringSubmatch(line); m != nil && i > 0 && hasPrefix(l.lines[i-1], "=====") {
+			t := Test{Unittest, strings.TrimSuffix(m[2], "."+m[1]), m[1]}
+			failed[t] = true
+			if strings.HasPrefix(t.Suite, "unittest.loader") || hasPrefix(t.Name, "setUp", "tearDown") {
+				l.Broken = append(l.Broken, t.Name)
+				continue
+			}
+			l.fail(t, "", until(l.lines[i+1:], func(line string) bool { return hasPrefix(line, "=====", "Ran ") }))
+		} else if m := unittestEnd.FindStringSubmatch(line); m != nil {
+			l.saw(Unittest)
+			skips := 0
+			for _, skip := range unittestSkips.FindAllStringSubmatch(strings.Join(l.lines[i:min(i+3, len(l.lines))], " "), -1) {
+				skips += number(skip[1])
+			}
+			l.Skips += skips
+			l.Passes += max(0, number(m[1])-skips-len(failed))
+			l.Empty = l.Empty || m[1] == "0"
+			failed = map[Test]bool{}
+		}
+	}
+}
