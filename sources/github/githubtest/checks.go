@@ -1,0 +1,122 @@
+package githubtest
+
+import (
+	"fmt"
+	"hash/crc32"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// blobPath stands for the storage host that logs redirect to.
+const blobPath = "/blob/"
+
+// Check is one result of CI on a commit.
+type Check struct {
+	Name string
+	// Result is a conclusion such as "success" or "failure", or "pending".
+	Result       string
+	Summary, Log string
+	// Status makes it a commit status, where otherwise it is an Actions job
+	// with a check run and a workflow run.
+	Status bool
+}
+
+// SetCI decides the checks of every commit. ci is asked at each request, and
+// must not call the server's methods.
+func (s *Server) SetCI(ci func(sha string) []Check) {
+	defer s.change()()
+	s.ci = ci
+}
+
+// SetChecks sets the checks of one commit, and leaves others as they were.
+func (s *Server) SetChecks(sha string, checks ...Check) {
+	defer s.change()()
+	others := s.ci
+	s.ci = func(asked string) []Check {
+		if asked == sha {
+			return checks
+		}
+		return others(asked)
+	}
+}
+
+// checks renders a commit's statuses or its jobs. One id serves a job's check
+// run, workflow run and log.
+func (s *Server) checks(r *http.Request, sha string, statuses bool, field string, render func(Check, object)) answer {
+	id := int64(crc32.ChecksumIEEE([]byte(sha))) << 16
+	var list []object
+	for _, c := range s.ci(sha) {
+		if id++; c.Status != statuses {
+			continue
+		}
+		s.jobs[id] = c
+		o := jobJSON(id, c)
+		o["head_sha"] = sha
+		render(c, o)
+		list = append(list, o)
+	}
+	return paginate(s, r, list, field, func(o object) object { return o })
+}
+
+func jobJSON(id int64, c Check) object {
+	if c.Result == "pending" {
+		return object{"id": id, "name": c.Name, "status": "in_progress", "conclusion": nil}
+	}
+	return object{"id": id, "name": c.Name, "status": "completed", "conclusion": c.Result}
+}
+
+func (s *Server) listCheckRuns(r *http.Request) answer {
+	if !s.has(ChecksAPI) {
+		return problem(http.StatusForbidden, "Resource not accessible by personal access token")
+	}
+	return s.checks(r, r.PathValue("sha"), false, "check_runs", func(c Check, o object) {
+		o["output"], o["app"] = object{"summary": c.Summary}, object{"slug": "github-actions"}
+	})
+}
+
+func (s *Server) listWorkflowRuns(r *http.Request) answer {
+	return s.checks(r, r.URL.Query().Get("head_sha"), false, "workflow_runs", func(_ Check, o object) { o["event"] = "pull_request" })
+}
+
+// getStatus says "pending" when there are no statuses at all.
+func (s *Server) getStatus(r *http.Request) answer {
+	var results []string
+	a := s.checks(r, r.PathValue("sha"), true, "statuses", func(c Check, o object) {
+		o["context"], o["state"], o["description"] = c.Name, c.Result, c.Summary
+		results = append(results, c.Result)
+	})
+	state := "success"
+	if slices.Contains(results, "failure") || slices.Contains(results, "error") {
+		state = "failure"
+	} else if len(results) == 0 || slices.Contains(results, "pending") {
+		state = "pending"
+	}
+	a.body.(object)["state"] = state
+	return a
+}
+
+func (s *Server) job(id string) (int64, Check) {
+	n, _ := strconv.ParseInt(id, 10, 64)
+	return n, s.jobs[n]
+}
+
+func (s *Server) listJobs(r *http.Request) answer {
+	return answer{body: object{"total_count": 1, "jobs": []object{jobJSON(s.job(r.PathValue("id")))}}}
+}
+
+func (s *Server) getLog(r *http.Request) answer {
+	id, c := s.job(r.PathValue("id"))
+	if c.Log == "" {
+		return notFound
+	}
+	return redirect(http.StatusFound, fmt.Sprint(s.URL, blobPath, id, "?signature=valid-for-a-minute"))
+}
+
+func (s *Server) getBlob(w http.ResponseWriter, id string) {
+	_, c := s.job(id)
+	for line := range strings.Lines(c.Log) {
+		fmt.Fprint(w, "2024-01-02T03:04:05.6789012Z ", line)
+	}
+}
