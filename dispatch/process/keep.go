@@ -25,6 +25,7 @@ func keep(parent string, argv []string) (int, error) {
 	if err != nil {
 		return ExitNotRun, err
 	}
+	withholdDescriptors()
 	child, err := syscall.ForkExec(path, argv, &syscall.ProcAttr{Env: os.Environ(), Files: []uintptr{0, 1, 2}, Sys: attr})
 	if err != nil {
 		return ExitNotRun, &os.PathError{Op: "run", Path: path, Err: err}
@@ -33,6 +34,17 @@ func keep(parent string, argv []string) (int, error) {
 	go t.reap()
 	t.await(parent, stop)
 	return t.end(), nil
+}
+
+// withholdDescriptors keeps from the command the files and sockets that whoever
+// started sentinel left open.
+func withholdDescriptors() {
+	entries, _ := os.ReadDir("/dev/fd")
+	for _, entry := range entries {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
+	}
 }
 
 // tree is a keeper's command and everything that descends from it.

@@ -35,8 +35,9 @@ var plain = NewKeeper("sentinel-keeper", func(string) error { return nil })
 
 // Command is like exec.CommandContext, but the whole tree of processes ends when
 // the command exits, ctx is cancelled or the caller dies, and Wait returns only
-// after that. The command has no controlling terminal, and is looked up in the
-// PATH of its own environment. Death by a signal is exit code 128 + the signal.
+// after that. The command is looked up in the PATH of its own environment, and
+// gets no controlling terminal and no descriptor but the standard three. Death
+// by a signal is exit code 128 + the signal.
 func Command(ctx context.Context, argv ...string) *exec.Cmd {
 	return plain.Command(ctx, "", argv...)
 }

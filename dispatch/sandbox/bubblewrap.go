@@ -48,7 +48,7 @@ func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
 	b := &bubblewrap{
 		program: program, options: o, env: env, common: layout{}, empty: filepath.Join(o.Dir, "empty"),
 		tools:      toolchain.Find(env, o.Hide),
-		canOverlay: sync.OnceValue(func() bool { return overlayWorks(o.Dir) }),
+		canOverlay: sync.OnceValue(func() bool { return overlayWorks(o.Dir, overlayProof(o)) }),
 	}
 	b.common.showSystem(env)
 	for _, path := range b.tools.Paths {
@@ -72,6 +72,8 @@ func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
 	return b, os.WriteFile(b.empty, nil, 0o600)
 }
 
+func overlayProof(o Options) string { return filepath.Join(o.CacheDir, "overlay-works") }
+
 func (b *bubblewrap) furnish(r *room) error {
 	return errors.Join(r.keepPythonPackages(b.home), r.openCache(b.options.CacheDir, b.canOverlay))
 }
@@ -86,7 +88,8 @@ func (b *bubblewrap) command(ctx context.Context, r *room, g grant, argv []strin
 	if r.cache != nil {
 		cache = cachePlace
 		if r.cache.Layers != nil {
-			if cmd, err = overlaid(ctx, r.cache.Dir, r.cache.Layers, argv...); err != nil {
+			o := overlay{Upper: r.cache.Dir, Layers: r.cache.Layers, Proof: overlayProof(b.options)}
+			if cmd, err = o.command(ctx, argv...); err != nil {
 				return nil, err
 			}
 		}
@@ -97,14 +100,15 @@ func (b *bubblewrap) command(ctx context.Context, r *room, g grant, argv []strin
 
 func (b *bubblewrap) layout(r *room, g grant) (layout, error) {
 	l := maps.Clone(b.common)
+	// Outer writable folders come first, so that follow knows them.
+	for _, path := range slices.Sorted(slices.Values(g.write)) {
+		l.show(path, writable)
+	}
 	for _, path := range g.read {
 		l.show(path, readOnly)
 		for _, secret := range toolchain.Secrets(path, g.read) {
 			l.hide(secret)
 		}
-	}
-	for _, path := range g.write {
-		l.show(path, writable)
 	}
 	for _, path := range b.options.Hide {
 		l.hide(path)

@@ -25,15 +25,7 @@ const checkTimeout = time.Minute
 // Check runs a trial command the way cfg says. If that fails, the error explains
 // the choices.
 func Check(ctx context.Context, cfg config.Sandbox) error {
-	for _, name := range cfg.Env {
-		if slices.Contains(secretVariables, name) {
-			return fmt.Errorf("sandbox.env names %s, which agents never get; remove it", name)
-		}
-	}
-	home := os.Getenv("HOME")
-	_, readErr := configured("sandbox.read", cfg.Read, home)
-	_, writeErr := configured("sandbox.write", cfg.Write, home)
-	if err := errors.Join(readErr, writeErr); err != nil {
+	if err := checkSettings(cfg, os.Getenv("HOME")); err != nil {
 		return err
 	}
 	if err := try(ctx, cfg); err != nil {
@@ -71,23 +63,21 @@ func try(ctx context.Context, cfg config.Sandbox) error {
 	return nil
 }
 
-// configured expands ~ in the paths of a setting, and refuses those that would
-// undo the sandbox.
-func configured(key string, paths []string, home string) ([]string, error) {
-	realHome, _ := filepath.EvalSymlinks(home)
-	expanded := make([]string, len(paths))
-	for i, path := range paths {
-		if path == "~" || strings.HasPrefix(path, "~/") {
-			path = home + path[1:]
+// checkSettings refuses the settings that would undo the sandbox.
+func checkSettings(cfg config.Sandbox, home string) error {
+	for _, name := range cfg.Env {
+		if slices.Contains(secretVariables, name) {
+			return fmt.Errorf("sandbox.env names %s, which agents never get; remove it", name)
 		}
-		if !filepath.IsAbs(path) {
-			return nil, fmt.Errorf("%s: %q is relative; begin it with / or ~/", key, paths[i])
-		}
-		real, _ := filepath.EvalSymlinks(path)
-		if folder.Within(realHome, real) || slices.Contains([]string{"/", "/run", "/tmp", "/proc", "/dev"}, real) {
-			return nil, fmt.Errorf("%s: %q would show credentials or sockets; name the folders in it that are needed", key, paths[i])
-		}
-		expanded[i] = filepath.Clean(path)
 	}
-	return expanded, nil
+	home, _ = filepath.EvalSymlinks(home)
+	for key, paths := range map[string][]string{"sandbox.read": cfg.Read, "sandbox.write": cfg.Write} {
+		for _, path := range paths {
+			real, _ := filepath.EvalSymlinks(path)
+			if folder.Within(home, real) || slices.Contains([]string{"/", "/run", "/tmp", "/proc", "/dev"}, real) {
+				return fmt.Errorf("%s names %s, which would show credentials or sockets; name the folders in it that are needed", key, path)
+			}
+		}
+	}
+	return nil
 }

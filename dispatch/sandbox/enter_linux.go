@@ -20,6 +20,7 @@ func enter(setting string) error {
 			return err
 		}
 		if err := o.mount(); err != nil {
+			_ = os.Remove(o.Proof)
 			return fmt.Errorf("mounting the build caches: %w", err)
 		}
 	}

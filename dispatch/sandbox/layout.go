@@ -39,7 +39,7 @@ type layout map[string]mount
 
 // show makes path lead to the same file as on the host, if that exists.
 func (l layout) show(path string, kind mountKind) {
-	if real, ok := l.follow(path); ok {
+	if real, ok := l.follow(path); ok && l[real].kind != writable {
 		l[real] = mount{kind, real}
 	}
 }
@@ -56,7 +56,8 @@ func (l layout) hide(path string) {
 	}
 }
 
-// follow resolves path, and adds the links on the way.
+// follow resolves path, and adds the links on the way. It stops at a link in a
+// writable place, which confined code may have made.
 func (l layout) follow(path string) (real string, ok bool) {
 	const maxLinks = 40
 	links := layout{}
@@ -73,7 +74,7 @@ func (l layout) follow(path string) (real string, ok bool) {
 			continue
 		}
 		target, err := os.Readlink(next)
-		if err != nil {
+		if _, outer := l.above(next); err != nil || outer.kind == writable {
 			return "", false
 		}
 		if filepath.IsAbs(target) {
@@ -133,7 +134,10 @@ func (l layout) anchor() error {
 		}
 		name, _, deeper := strings.Cut(place[len(top)+1:], "/")
 		entry := filepath.Join(top, name)
-		if deeper {
+		if deeper && top == "/tmp" {
+			// Writing beside a shown file should fail, rather than be lost.
+			l[entry] = mount{kind: hidden}
+		} else if deeper {
 			l[entry] = mount{kind: fresh}
 		}
 		if err := makePoint(filepath.Join(outer.source, name), l[entry]); err != nil {

@@ -17,27 +17,44 @@ var keeper = process.NewKeeper("sentinel-sandbox", enter)
 type overlay struct {
 	Upper, Work string
 	Layers      []string
+	// Proof is the file that says overlays work here. A failed mount removes it, so
+	// that the next run finds out afresh.
+	Proof string
 }
 
-// overlaid returns a command that finds upper laid over layers.
-func overlaid(ctx context.Context, upper string, layers []string, argv ...string) (*exec.Cmd, error) {
+// command returns a command that runs with the overlay mounted.
+func (o overlay) command(ctx context.Context, argv ...string) (cmd *exec.Cmd, err error) {
 	// The kernel takes a volatile overlay's work folder only once.
-	work, err := os.MkdirTemp(filepath.Dir(upper), "work-")
+	if o.Work, err = os.MkdirTemp(filepath.Dir(o.Upper), "work-"); err != nil {
+		return nil, err
+	}
+	setting, err := json.Marshal(o)
 	if err != nil {
 		return nil, err
 	}
-	setting, err := json.Marshal(overlay{upper, work, layers})
-	if err != nil {
-		return nil, err
-	}
-	cmd := keeper.Command(ctx, string(setting), argv...)
+	cmd = keeper.Command(ctx, string(setting), argv...)
 	allowMounts(cmd)
 	return cmd, nil
 }
 
-// overlayWorks tries one in scratch: it depends on the kernel, the security
-// policy and the file system.
-func overlayWorks(scratch string) bool {
+// overlayWorks depends on the kernel, the file system and the security policy for
+// this program. A trial takes as long as a launch, so success is recorded in
+// proof until the next boot.
+func overlayWorks(scratch, proof string) bool {
+	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	program, _ := os.Executable()
+	conditions := string(boot) + program
+	if recorded, err := os.ReadFile(proof); err == nil && string(recorded) == conditions {
+		return true
+	}
+	if !tryOverlay(scratch) {
+		return false
+	}
+	_ = os.WriteFile(proof, []byte(conditions), 0o600) // without it, the next run tries again
+	return true
+}
+
+func tryOverlay(scratch string) bool {
 	dir, err := os.MkdirTemp(scratch, "probe-")
 	if err != nil {
 		return false
@@ -48,6 +65,6 @@ func overlayWorks(scratch string) bool {
 		return false
 	}
 	// A kernel that dislikes the file system mounts it read-only.
-	cmd, err := overlaid(context.Background(), upper, []string{lower}, "/bin/sh", "-c", `: >"$0/file"`, upper)
+	cmd, err := overlay{Upper: upper, Layers: []string{lower}}.command(context.Background(), "/bin/sh", "-c", `: >"$0/file"`, upper)
 	return err == nil && cmd.Run() == nil
 }

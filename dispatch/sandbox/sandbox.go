@@ -77,11 +77,8 @@ type Sandbox struct {
 func New(o Options) (*Sandbox, error) {
 	env := environ.Parse(o.Env)
 	env["PATH"] = cmp.Or(env["PATH"], "/usr/local/bin:/usr/bin:/bin")
-	var err error
-	if o.Config.Read, err = configured("sandbox.read", o.Config.Read, env["HOME"]); err != nil {
-		return nil, err
-	}
-	if o.Config.Write, err = configured("sandbox.write", o.Config.Write, env["HOME"]); err != nil {
+	err := checkSettings(o.Config, env["HOME"])
+	if err != nil {
 		return nil, err
 	}
 	if !filepath.IsAbs(o.Dir) {
