@@ -24,8 +24,9 @@ type Config struct {
 	Sentinel  Sentinel
 
 	// Warnings name what loaded but is probably not what its author meant.
+	// Each starts with its file, line and column.
 	Warnings []string
-	// Unknown lists the keys that were kept and ignored.
+	// Unknown has a message of the same form for each key that was ignored.
 	Unknown []string
 }
 

@@ -1,11 +1,13 @@
 package config
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-
-	"sentinel/internal/text"
 )
+
+// maxUnknown bounds the list of unknown keys.
+const maxUnknown = 100
 
 // names are the dotted names of keys.
 type names []string
@@ -36,16 +38,15 @@ func (r *reader) unknown() []string {
 		if r.known.covers(e.name) || inside(e.name, repoAlias) {
 			continue
 		}
-		list = append(list, text.Line(e.name))
-		if len(list) > maxMessages {
-			continue
+		if len(list) == maxUnknown {
+			return append(list, e.place()+": more unknown keys follow")
 		}
+		list = append(list, fmt.Sprintf("%s: unknown key %q is ignored", e.place(), e.name))
 		if meant := r.known.nearest(e.name); meant != "" {
-			r.warn(e, "%q is not a key and is ignored; did you mean %s?", e.name, meant)
+			r.warn(e, "%q is not a key; did you mean %s?", e.name, meant)
 		}
 	}
-	slices.Sort(list)
-	return slices.Compact(list)
+	return list
 }
 
 // nearest returns the key or block that name misspells, or the key that it
