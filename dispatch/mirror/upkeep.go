@@ -86,14 +86,21 @@ func (m *Mirror) adopt(quarantine string) error {
 	for _, index := range indexes {
 		// Git sees a pack once its index is there.
 		for _, name := range []string{strings.TrimSuffix(index, "idx") + "pack", index} {
+			if err := flush(filepath.Join(quarantine, name)); err != nil {
+				return err
+			}
 			if err := os.Rename(filepath.Join(quarantine, name), filepath.Join(m.dir, name)); err != nil {
 				return err
 			}
 		}
 	}
-	folder, err := os.Open(filepath.Join(m.dir, dir))
+	return flush(filepath.Join(m.dir, dir))
+}
+
+func flush(path string) error {
+	f, err := os.Open(path)
 	if err != nil {
 		return err
 	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return errors.Join(f.Sync(), f.Close())
 }

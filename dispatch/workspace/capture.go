@@ -9,7 +9,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 
 	"sentinel/internal/git"
 )
@@ -40,10 +42,39 @@ func (w *Workspace) Capture(ctx context.Context, run Exec, message string) (stri
 		return "", err
 	}
 	changes, err := w.store.Changes(ctx, w.parent, commit)
-	if len(changes) == 0 {
+	all := len(changes)
+	switch changes = slices.DeleteFunc(changes, w.untouched); len(changes) {
+	case 0:
 		return "", err
+	case all:
+		return commit, nil
 	}
-	return commit, nil
+	return w.store.apply(ctx, w.parent, changes, message)
+}
+
+// untouched reports whether a changed file still has the parent's very bytes.
+// Git calls one modified that was committed with other line endings than
+// .gitattributes asks for.
+func (w *Workspace) untouched(c Change) bool {
+	if c.Status != Modified || c.Mode != c.OldMode {
+		return false
+	}
+	root, err := os.OpenRoot(w.Dir)
+	if err != nil {
+		return false
+	}
+	defer root.Close()
+	f, err := root.OpenFile(c.Path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() == c.Size || info.Size() > maxFileBytes {
+		return false
+	}
+	content, err := io.ReadAll(io.LimitReader(f, info.Size()))
+	return err == nil && git.ObjectID("blob", content) == c.oldObject
 }
 
 // snapshot brings the working tree into the store and returns its id.

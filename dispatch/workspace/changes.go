@@ -35,7 +35,7 @@ type Change struct {
 	// Size is that of the whole file afterwards.
 	Size int64
 
-	object string
+	oldObject, object string
 }
 
 // Changes lists the paths that differ between two commits, in git's order.
@@ -54,7 +54,7 @@ func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) 
 	for entry := strings.Split(out, "\x00"); len(entry) > 2; entry = entry[2:] {
 		// :old-mode new-mode old-id new-id status
 		f := strings.Fields(entry[0][1:])
-		c := Change{Path: entry[1], Status: Status(f[4][0]), OldMode: Mode(f[0]), Mode: Mode(f[1]), object: f[3]}
+		c := Change{Path: entry[1], Status: Status(f[4][0]), OldMode: Mode(f[0]), Mode: Mode(f[1]), oldObject: f[2], object: f[3]}
 		if c.Status != Added && c.Status != Deleted {
 			c.Status = Modified
 		}

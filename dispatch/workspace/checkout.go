@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sentinel/internal/folder"
 	"sentinel/internal/git"
 )
 
@@ -47,6 +48,10 @@ func (s *Store) move(ctx context.Context, dir, commit string) error {
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return fs.ErrNotExist
+	}
+	// Git does not clean inside submodules.
+	if _, err := os.Lstat(filepath.Join(dir, ".gitmodules")); err == nil {
+		return errors.ErrUnsupported
 	}
 	if err := os.RemoveAll(filepath.Join(dir, ".git")); err != nil {
 		return err
@@ -154,23 +159,8 @@ func (s *Store) copyIndex(dir, gitFolder string) error {
 
 // emptyFolder leaves an empty, private folder at dir.
 func emptyFolder(dir string) error {
-	if err := Remove(dir); err != nil {
+	if err := folder.Remove(dir); err != nil {
 		return err
 	}
 	return os.MkdirAll(dir, 0o700)
-}
-
-// Remove deletes a folder that the repository's code has run in, and so may
-// hold read-only folders.
-func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what stays in the way
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }

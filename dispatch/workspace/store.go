@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -38,7 +39,7 @@ func NewStore(dir, mirror string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	// On network and overlay file systems, workers hide the latency of each file.
+	// A store does not outlive a crash, so it need not wait for the disk.
 	layout["config"] += "[checkout]\n\tworkers = 0\n\tthresholdForParallelism = 500\n[core]\n\tfsync = none\n"
 	if err := emptyFolder(dir); err != nil {
 		return nil, err
@@ -72,14 +73,18 @@ func (s *Store) Overlay(ctx context.Context, base, from string, paths []string) 
 	for _, path := range paths {
 		wanted[path] = true
 	}
+	changes = slices.DeleteFunc(changes, func(c Change) bool { return !wanted[c.Path] })
+	return s.apply(ctx, base, changes, "Take some paths from "+from)
+}
+
+// apply returns a commit that makes the given changes to base.
+func (s *Store) apply(ctx context.Context, base string, changes []Change, message string) (string, error) {
 	var entries bytes.Buffer
 	for _, c := range changes {
-		if wanted[c.Path] {
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", c.Mode, c.object, c.Path)
-		}
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", c.Mode, c.object, c.Path)
 	}
 	var tree string
-	err = s.withIndex(ctx, base, func(repo git.Repo) error {
+	err := s.withIndex(ctx, base, func(repo git.Repo) (err error) {
 		if err := repo.Pipe(ctx, &entries, nil, "update-index", "-z", "--index-info"); err != nil {
 			return err
 		}
@@ -89,7 +94,7 @@ func (s *Store) Overlay(ctx context.Context, base, from string, paths []string) 
 	if err != nil {
 		return "", err
 	}
-	return s.commit(tree, base, "Take some paths from "+from)
+	return s.commit(tree, base, message)
 }
 
 // withIndex calls use with a throwaway index that holds a commit's files.

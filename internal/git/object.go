@@ -43,14 +43,22 @@ func IsID(s string) bool {
 	return len(s) == 2*sha1.Size && strings.Trim(s, "0123456789abcdef") == ""
 }
 
+// ObjectID returns the id that git gives to content of a kind such as "blob".
+func ObjectID(kind string, content []byte) string {
+	return fmt.Sprintf("%x", sha1.Sum(loose(kind, content)))
+}
+
+func loose(kind string, content []byte) []byte {
+	return append(fmt.Appendf(nil, "%s %d\x00", kind, len(content)), content...)
+}
+
 // WriteObject stores a loose object in the repository at gitDir and returns its
 // id. It does not wait for the disk.
 func WriteObject(gitDir, kind string, content []byte) (string, error) {
-	object := append(fmt.Appendf(nil, "%s %d\x00", kind, len(content)), content...)
-	id := fmt.Sprintf("%x", sha1.Sum(object))
+	id := ObjectID(kind, content)
 	var packed bytes.Buffer
 	z, _ := zlib.NewWriterLevel(&packed, zlib.NoCompression) // fails only for an unknown level
-	_, _ = z.Write(object)
+	_, _ = z.Write(loose(kind, content))
 	_ = z.Close()
 
 	dir := filepath.Join(gitDir, "objects", id[:2])

@@ -95,3 +95,15 @@ func (r *Repo) Origin() *Repo {
 	r.Git("remote", "add", "origin", bare.Dir)
 	return bare
 }
+
+// Home gives the test an operator of its own, whose ~/.gitconfig holds config.
+// It returns that home folder.
+func Home(t testing.TB, config string) string {
+	home := At(t, t.TempDir())
+	home.Write(Files{".gitconfig": config})
+	t.Setenv("HOME", home.Dir)
+	t.Setenv("XDG_CONFIG_HOME", home.Dir)
+	t.Setenv("GIT_CONFIG_GLOBAL", filepath.Join(home.Dir, ".gitconfig"))
+	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
+	return home.Dir
+}
