@@ -35,6 +35,11 @@ type Verdict struct {
 	Evidence Evidence `json:"evidence,omitzero"`
 }
 
+// Faulted is the verdict of a run that infrastructure let down.
+func Faulted(fault Fault, cause error) Verdict {
+	return Verdict{Outcome: Infrastructure, Fault: fault, Reason: cause.Error()}
+}
+
 // Outcome says how a run ended.
 type Outcome string
 
@@ -67,11 +72,12 @@ const (
 	Billing Fault = "billing"
 	Quota   Fault = "quota"
 	Model   Fault = "model" // the API does not know the model
+	Disk    Fault = "disk"  // too little free space to launch
 )
 
 // Shared reports whether every other run would meet the same fault.
 func (f Fault) Shared() bool {
-	return f == Auth || f == Billing || f == Quota || f == Model
+	return f == Auth || f == Billing || f == Quota || f == Model || f == Disk
 }
 
 // Notice is something that happened during a run.

@@ -1,0 +1,66 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"time"
+
+	"sentinel/dispatch/runner/control"
+	"sentinel/dispatch/runner/record"
+	"sentinel/dispatch/sandbox"
+	"sentinel/dispatch/verdict"
+)
+
+// captureLimit stops a git that something in the workspace has made hang.
+const captureLimit = 5 * time.Minute
+
+// capture makes the workspace's state the verdict's commit.
+func (r *run) capture(ctx context.Context) (err error) {
+	ctx, stop := context.WithTimeout(ctx, captureLimit)
+	defer stop()
+	confined := func(ctx context.Context, dir string, argv ...string) *exec.Cmd {
+		return r.sandbox.Command(ctx, sandbox.Git, dir, argv...)
+	}
+	r.verdict.Commit, err = r.workspace.Capture(ctx, confined, fmt.Sprintf("Work of attempt %d", r.Attempt))
+	r.uncaptured = errors.Is(ctx.Err(), context.Canceled) && err != nil
+	return err
+}
+
+// keepWork bundles what the agent left, however its run ended.
+func (r *run) keepWork(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx)
+	if r.uncaptured {
+		if err := r.capture(ctx); err != nil {
+			return err
+		}
+	}
+	if r.verdict.Commit == "" {
+		return nil
+	}
+	err := r.workspace.Trusted().Bundle(ctx, r.dir.Bundle(), r.Parent, r.verdict.Commit)
+	if err != nil {
+		r.verdict.Commit = ""
+	}
+	return err
+}
+
+// Salvage returns the verdict of a run whose runner died, with its cost as last
+// noted and, if it can be read, its work in a bundle. The caller must hold the
+// run's lock.
+func Salvage(ctx context.Context, dir record.Dir, h control.Handoff) verdict.Verdict {
+	spec, err := readSpec(dir)
+	r := newRun(spec, dir)
+	r.receive(h)
+	r.verdict.Outcome, r.verdict.Fault = verdict.Infrastructure, verdict.Lost
+	r.verdict.Reason = "the runner ended without a verdict; it was killed, or the machine restarted"
+	r.verdict.CostUSD = dir.Spent()
+	if err != nil {
+		return r.verdict
+	}
+	defer os.Remove(string(spec.Socket))
+	defer r.close()
+	return r.verdict
+}

@@ -1,0 +1,111 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+
+	"sentinel/dispatch/modelproxy"
+	"sentinel/dispatch/process"
+	"sentinel/dispatch/sandbox"
+	"sentinel/dispatch/verdict"
+	"sentinel/dispatch/workspace"
+	"sentinel/hookgate"
+	"sentinel/internal/folder"
+	"sentinel/internal/text"
+)
+
+// prepare makes all that the agent needs, up to the project's own set-up.
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.program, err = findProgram(r.Harness, r.Command, r.environ); err != nil {
+		return err
+	}
+	// A power cut may have lost the mark of an earlier start, but not its files.
+	if err := folder.Remove(r.dir.Work()); err != nil {
+		return err
+	}
+	if r.sandbox, err = r.confine(working); err != nil {
+		return err
+	}
+	if r.workspace, err = workspace.Create(ctx, r.workspaceSpec()); err != nil {
+		return err
+	}
+	if r.Seed != "" && !r.workspace.Seeded {
+		r.notify(verdict.Notice{Kind: verdict.Warned, Text: "the earlier test no longer applies, so the agent starts without it"})
+	}
+	if r.program.Proxied {
+		if r.proxy, err = modelproxy.Start(r.program.credential); err != nil {
+			return err
+		}
+		r.proxy.SetOpen(false)
+		r.closers = append(r.closers, r.proxy.Close)
+	}
+	if err := r.setUp(ctx); err != nil {
+		return err
+	}
+	if first := r.program.argv[0]; inRepository(first) {
+		if _, err := exec.LookPath(filepath.Join(r.workspace.Dir, first)); err != nil {
+			return fmt.Errorf("the repository has no program %s; commit it as an executable, or name it by absolute path", first)
+		}
+	}
+	return nil
+}
+
+func (r *run) workspaceSpec() workspace.Spec {
+	return workspace.Spec{Dir: r.scratch("repo"), Mirror: r.Mirror, Parent: r.Parent, Seed: r.Seed}
+}
+
+// confine makes the sandbox of one part, with the folders that it shares with the runner.
+func (r *run) confine(p part) (*sandbox.Sandbox, error) {
+	gate, err := hookgate.Locate()
+	if err != nil {
+		return nil, err
+	}
+	if err := errors.Join(os.MkdirAll(r.filesDir(p), 0o700), os.MkdirAll(r.channelDir(), 0o700)); err != nil {
+		return nil, err
+	}
+	box, err := sandbox.New(sandbox.Options{
+		Config:   r.Config.Sandbox,
+		Env:      r.allowed,
+		Dir:      r.scratch(string(p) + "-scratch"),
+		CacheDir: r.cacheDir(),
+		Read:     slices.Concat([]string{filepath.Join(r.Mirror, "objects"), r.filesDir(p), gate[0]}, r.program.read),
+		Write:    []string{r.channelDir()},
+		Hide:     []string{r.StateDir, r.Config.Root},
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, box.Close)
+	return box, nil
+}
+
+func (r *run) setUp(ctx context.Context) error {
+	ctx, stop := context.WithTimeoutCause(ctx, r.checkLimit(), errors.New("it ran past sentinel.verification.timeout_minutes"))
+	defer stop()
+	for _, line := range r.Config.Commands.Setup {
+		r.console.Statusf("Setting up: %s", line)
+		transcript, kept := r.console.Output(), process.NewOutput(2<<10, 6<<10)
+		cmd := r.sandbox.Command(ctx, sandbox.Agent, r.workspace.Dir, "sh", "-c", line)
+		cmd.Stdout = io.MultiWriter(transcript, kept)
+		cmd.Stderr = cmd.Stdout
+		err := cmd.Run()
+		transcript.Close()
+		if err == nil {
+			continue
+		}
+		if ctx.Err() != nil {
+			err = context.Cause(ctx)
+		}
+		r.verdict.Evidence.Checks = []verdict.Check{{
+			Kind: verdict.Setup, Tree: verdict.BaseTree, Command: line, Detail: err.Error(), Output: kept.String(),
+		}}
+		return fmt.Errorf("the set-up command %s failed (%w); see the run's log, and check agent_overrides.agent_setup_commands", text.Code(line), err)
+	}
+	return nil
+}
