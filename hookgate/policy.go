@@ -38,8 +38,10 @@ type Policy struct {
 // caller sets Workspace, Scope and ReadOnly for each run.
 func Freeze(cfg config.Config) (Policy, error) {
 	hooks, problems := loadHooks(cfg.Root)
-	if problem, ok := firstFatal(problems); ok {
-		return Policy{}, problem
+	for _, problem := range problems {
+		if problem.Fatal {
+			return Policy{}, problem
+		}
 	}
 	p := Policy{Gate: cfg.Agents, Hooks: hooks, Admitted: cfg.Kickoff.AllowedTools}
 	var err error

@@ -119,9 +119,19 @@ func (c Call) Input() string { return c.payload.Get("tool_input").Raw }
 // Rewritten returns the call with the fields of the JSON object changes laid
 // over the tool's arguments.
 func (c Call) Rewritten(changes string) (Call, error) {
-	input := c.Input()
+	return parse(gjson.Parse(setRaw(c.payload.Raw, "tool_input", Overlay(cmp.Or(c.Input(), "{}"), changes))))
+}
+
+// Overlay returns a JSON object with the fields of another laid over it.
+func Overlay(object, changes string) string {
 	for key, value := range gjson.Parse(changes).ForEach {
-		input = setRaw(input, gjson.Escape(key.Str), value.Raw)
+		object = setRaw(object, gjson.Escape(key.Str), value.Raw)
 	}
-	return parse(gjson.Parse(setRaw(c.payload.Raw, "tool_input", input)))
+	return object
+}
+
+// ShellCall returns the call that Claude Code makes before it runs a command in dir.
+func ShellCall(dir, command string) Call {
+	use := Use{Tool: "Bash", Input: set("{}", "command", command), Shell: true, Command: command}
+	return Call{Agent: Claude, Event: BeforeTool, Name: BeforeTool.claudeName(), Dir: dir, Tool: use.Tool, Uses: []Use{use}}
 }

@@ -46,11 +46,12 @@ func Sync(root string, argv []string, remove bool) (changed []string, err error)
 }
 
 func plan(root string, a dialect.Agent, argv []string, remove bool) (e edit, needed bool, err error) {
-	old, err := jsonc.Read(filepath.Join(root, a.Settings()))
+	data, err := os.ReadFile(filepath.Join(root, a.Settings()))
 	created := errors.Is(err, fs.ErrNotExist)
-	if created {
-		old, err = jsonc.Parse("")
+	if err != nil && !created {
+		return e, false, err
 	}
+	old, err := jsonc.Parse(string(data))
 	if err != nil || !remove && installed(old, a, argv) {
 		return e, false, err
 	}

@@ -8,14 +8,18 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/pretty"
+
+	"sentinel/internal/text"
 )
 
-const bom = "\ufeff"
+const (
+	bom      = "\ufeff"
+	maxBytes = 1 << 20
+)
 
 // Doc is a parsed file.
 type Doc struct {
@@ -35,13 +39,13 @@ type SyntaxError struct {
 
 func (e *SyntaxError) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
 
-// Read parses the file at path.
+// Read parses the file at path, for reading only: its text is converted to UTF-8.
 func Read(path string) (Doc, error) {
-	data, err := os.ReadFile(path)
+	content, err := text.ReadFile(path, maxBytes)
 	if err != nil {
 		return Doc{}, err
 	}
-	return Parse(string(data))
+	return Parse(content)
 }
 
 // Parse parses a file's text. A file with no JSON in it is an empty object.

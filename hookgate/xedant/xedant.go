@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -14,10 +13,13 @@ import (
 
 	"sentinel/hookgate/dialect"
 	"sentinel/hookgate/userhook"
+	"sentinel/internal/text"
 )
 
 // File is the rule file, from the project's root.
 const File = ".xedant/hooks.yml"
+
+const maxBytes = 1 << 20
 
 type reader struct {
 	path     string
@@ -28,13 +30,13 @@ type reader struct {
 // Load reads the project's file, which need not exist.
 func Load(root string) (userhook.Set, []userhook.Problem) {
 	r := reader{path: filepath.Join(root, File)}
-	data, err := os.ReadFile(r.path)
+	content, err := text.ReadFile(r.path, maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.set, nil
 	}
 	var document yaml.Node
 	if err == nil {
-		err = yaml.Unmarshal(data, &document)
+		err = yaml.Unmarshal([]byte(content), &document)
 	}
 	if err != nil {
 		line, cause := locate(err)

@@ -1,0 +1,171 @@
+package hookgate
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"sentinel/hookgate/dialect"
+	"sentinel/hookgate/journal"
+	"sentinel/hookgate/jsonc"
+	"sentinel/hookgate/shell"
+	"sentinel/hookgate/xedant"
+	"sentinel/internal/config"
+)
+
+const agentFile = config.Dir + "/agent.json"
+
+// role says whose session the gate serves.
+type role int
+
+const (
+	// person is a session that someone is watching.
+	person role = iota
+	// agent runs unattended, under agent_overrides.
+	agent
+	// dispatched is an agent that sentinel started, under a frozen policy.
+	dispatched
+)
+
+// gate is the rules and the state for one call.
+type gate struct {
+	invocation
+	Policy
+	root    string
+	role    role
+	journal journal.Journal
+	// tracked is set when there is a crosslink config. Without one, only the
+	// users' own rules apply.
+	tracked bool
+	// broken is why the rules could not be read, and culprits are the files to blame.
+	broken   error
+	culprits []string
+
+	// issue caches the active issue once it has been looked up.
+	issue *string
+}
+
+// open returns the gate for an agent working in dir, or nil if no rules apply
+// there. An agent that has left its project stays under the project's rules.
+func (in invocation) open(dir, project string, asAgent bool) *gate {
+	if in.policy != "" {
+		g := &gate{invocation: in, role: dispatched, tracked: true, journal: journal.Journal(in.channel + ".state")}
+		g.Policy, g.broken = readPolicy(in.policy)
+		g.root = g.Workspace
+		return g
+	}
+	root, tracked := findRoot(dir, project)
+	if root == "" {
+		return nil
+	}
+	g := &gate{invocation: in, root: root, tracked: tracked, journal: journal.In(root)}
+	if asAgent || isAgent(root, dir) {
+		g.role = agent
+	}
+	g.load()
+	return g
+}
+
+// openHere returns the gate for a command typed in the working folder.
+func (in invocation) openHere(asAgent bool) (*gate, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	if g := in.open(dir, "", asAgent); g != nil {
+		return g, nil
+	}
+	return nil, errNoConfig
+}
+
+var errNoConfig = errors.New("there is no " + config.File + ` here or above; run "sentinel init" in the repository`)
+
+func (g *gate) load() {
+	g.Gate = config.Gate{Tracking: config.Relaxed, Comments: config.CommentsOff}
+	if g.tracked {
+		switch cfg, err := config.Load(g.root); {
+		case err != nil:
+			g.broken, g.culprits = err, []string{filepath.Join(g.root, config.File), filepath.Join(g.root, config.LocalFile)}
+		case g.role == person:
+			g.Gate = cfg.People
+		default:
+			g.Gate = cfg.Agents
+		}
+	}
+	hooks, problems := loadHooks(g.root)
+	g.Hooks = hooks
+	for _, p := range problems {
+		if p.Fatal {
+			g.broken, g.culprits = errors.Join(g.broken, p), append(g.culprits, p.Path)
+		}
+	}
+}
+
+// findRoot returns the nearest folder with a crosslink config above either
+// folder, or failing that the nearest with rules in another format.
+func findRoot(dir, project string) (root string, tracked bool) {
+	starts := []string{dir}
+	if filepath.IsAbs(project) {
+		starts = append(starts, filepath.Clean(project))
+	}
+	for _, start := range starts {
+		if root, ok := config.Find(start); ok {
+			return root, true
+		}
+	}
+	for _, start := range starts {
+		for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+			// The settings in a home folder are the user's layer, and make no project.
+			home := dir == filepath.Clean(os.Getenv("HOME"))
+			if exists(dir, xedant.File) || !home && exists(dir, dialect.Tabnine.Settings()) {
+				return dir, false
+			}
+		}
+	}
+	return "", false
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Lstat(filepath.Join(dir, name))
+	return err == nil
+}
+
+func isAgent(root, dir string) bool {
+	if os.Getenv("HOOKGATE_AGENT") == "1" || strings.Contains(dir, "/.claude/worktrees/") {
+		return true
+	}
+	identity, err := jsonc.Read(filepath.Join(root, agentFile))
+	return err == nil && strings.EqualFold(identity.Root.Get("role").Str, "agent")
+}
+
+// activeIssue returns the issue being worked on, or "" if there is none.
+func (g *gate) activeIssue() string {
+	if g.role == dispatched {
+		return "dispatched"
+	}
+	if g.issue == nil {
+		issue := journal.ActiveIssue(g.root)
+		if issue == "" {
+			issue = journal.AskCrosslink(g.root, g.Gate.CrosslinkBinary)
+		}
+		g.issue = &issue
+	}
+	return *g.issue
+}
+
+// self returns what to type to run one of the gate's commands.
+func (in invocation) self() string {
+	if _, err := exec.LookPath(program); err == nil && in.policy == "" {
+		return program
+	}
+	argv, err := Locate()
+	if err != nil {
+		argv = []string{program}
+	}
+	if in.policy != "" {
+		argv = append(argv, "--policy", in.policy, "--channel", in.channel)
+	}
+	return shell.Command{Args: argv}.String()
+}
