@@ -11,12 +11,16 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 	"golang.org/x/crypto/ssh"
 
 	"sentinel/internal/config"
+	"sentinel/internal/text"
 )
+
+const maxKeyFile = 4 << 20
 
 // keyring holds the key that sentinel signs with, and those that it accepts.
 type keyring struct {
@@ -99,11 +103,11 @@ func (m *Mirror) VerifySignatures(ctx context.Context, base, tip string) (unsign
 }
 
 func readKey(file string) (ssh.AlgorithmSigner, error) {
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file, maxKeyFile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	signer, err := ssh.ParsePrivateKey([]byte(plainText(data)))
+	signer, err := ssh.ParsePrivateKey([]byte(strings.ReplaceAll(data, "\r\n", "\n")))
 	key, ok := signer.(ssh.AlgorithmSigner)
 	if !ok {
 		return nil, fmt.Errorf("%s: %w", file, cmp.Or(err, errors.ErrUnsupported))

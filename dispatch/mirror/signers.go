@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path"
 	"strings"
 	"time"
 
 	"golang.org/x/crypto/ssh"
+
+	"sentinel/internal/text"
 )
 
 // allowedSigner is a line of an allowed signers file. As in git, the key alone
@@ -26,12 +27,12 @@ func (a allowedSigner) allows(key ssh.PublicKey, at time.Time) bool {
 }
 
 func readAllowedSigners(file string) ([]allowedSigner, error) {
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file, maxKeyFile)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	var signers []allowedSigner
-	for i, line := range strings.Split(plainText(data), "\n") {
+	for i, line := range strings.Split(data, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
@@ -99,9 +100,4 @@ func parseSignerTime(value string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fmt.Errorf("%q is not a time; use YYYYMMDD[HHMM[SS]][Z]", value)
-}
-
-// plainText undoes what an editor on Windows adds to a file.
-func plainText(data []byte) string {
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
 }

@@ -27,15 +27,11 @@ type Store struct {
 
 // NewStore makes an empty store at dir, in the place of any earlier one.
 func NewStore(dir, mirror string) (*Store, error) {
-	// The sandbox shows the mirror at this path, so links in it stay as they are.
-	mirror, err := filepath.Abs(mirror)
+	s, err := storeAt(dir, mirror)
 	if err != nil {
 		return nil, err
 	}
-	if dir, err = filepath.Abs(dir); err != nil {
-		return nil, err
-	}
-	layout, err := git.Borrow(mirror)
+	layout, err := git.Borrow(s.mirror)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +40,17 @@ func NewStore(dir, mirror string) (*Store, error) {
 	if err := emptyFolder(dir); err != nil {
 		return nil, err
 	}
-	return &Store{dir: dir, mirror: mirror, repo: git.Bare(dir)}, layout.Write(dir, ".")
+	return s, layout.Write(dir, ".")
+}
+
+func storeAt(dir, mirror string) (*Store, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	// The sandbox shows the mirror at this path, so links in it stay as they are.
+	mirror, err = filepath.Abs(mirror)
+	return &Store{dir: dir, mirror: mirror, repo: git.Bare(dir)}, err
 }
 
 // Diff returns the patch between two commits, for the given paths or for all.

@@ -13,6 +13,8 @@ import (
 	"sentinel/internal/git"
 )
 
+const storeSuffix = ".store"
+
 // Spec describes a workspace.
 type Spec struct {
 	// Dir is where the clone goes. The trusted store goes beside it, in
@@ -42,7 +44,7 @@ func Create(ctx context.Context, spec Spec) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := NewStore(dir+".store", spec.Mirror)
+	store, err := NewStore(dir+storeSuffix, spec.Mirror)
 	if err != nil {
 		return nil, fmt.Errorf("workspace %s: %w", dir, err)
 	}
@@ -58,6 +60,24 @@ func Create(ctx context.Context, spec Spec) (*Workspace, error) {
 		return w, store.Checkout(ctx, dir, spec.Parent)
 	}
 	return w, store.shareIndex(dir)
+}
+
+// Open returns a workspace that Create made earlier, as it is now, so that the
+// work of a runner that died can still be captured.
+func Open(spec Spec) (*Workspace, error) {
+	dir, err := filepath.Abs(spec.Dir)
+	if err != nil {
+		return nil, err
+	}
+	store, err := storeAt(dir+storeSuffix, spec.Mirror)
+	if err != nil {
+		return nil, err
+	}
+	// Git writes the index once every file is in place.
+	if _, err := os.Stat(store.index(dir)); err != nil {
+		return nil, fmt.Errorf("workspace %s was never completed: %w", dir, err)
+	}
+	return &Workspace{Dir: dir, parent: spec.Parent, store: store}, nil
 }
 
 // Trusted returns the repository that holds the captured commits.

@@ -178,6 +178,24 @@ func TestSubmoduleThatSetupFilledIsNoChange(t *testing.T) {
 	}
 }
 
+func TestOpenSalvagesADeadRunnersWork(t *testing.T) {
+	repo := gittest.New(t, project)
+	spec := workspace.Spec{Dir: t.TempDir(), Mirror: repo.Bare().Dir, Parent: repo.Head()}
+	if _, err := workspace.Open(spec); err == nil {
+		t.Error("opened a folder that is no workspace")
+	}
+	b := create(t, spec.Mirror, spec.Parent, "")
+	shell(t, b.Dir, "echo new >a.txt; mkdir .sentinel-capture-OLD; : >.sentinel-capture-OLD/index")
+	var err error
+	spec.Dir = b.Dir
+	if b.Workspace, err = workspace.Open(spec); err != nil {
+		t.Fatal(err)
+	}
+	if got := b.summary(b.work("true")); got != "M a.txt 4" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestSeed(t *testing.T) {
 	repo := gittest.New(t, project)
 	start := repo.Head()
