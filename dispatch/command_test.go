@@ -211,12 +211,13 @@ env; leak; leak >&2; "$SENTINEL_GATE" note --kind observation "$(leak)"; `+liste
 
 func TestPreflightNamesAllThatIsMissing(t *testing.T) {
 	cfg := config.Default()
+	cfg.Sandbox.Command = "no-such-wrapper"
 	t.Setenv("PATH", t.TempDir())
 	err := dispatch.Preflight(t.Context(), cfg, nil)
 	if err == nil {
 		t.Fatal("nothing is missing")
 	}
-	(&fixture{t: t}).contains(err.Error(), "apt install git", "apt install tmux", "npm install -g", "ANTHROPIC_API_KEY", "sandbox.command")
+	(&fixture{t: t}).contains(err.Error(), "apt install git", "apt install tmux", "npm install -g", "ANTHROPIC_API_KEY", "no-such-wrapper")
 }
 
 func TestPreflightPasses(t *testing.T) {

@@ -18,7 +18,6 @@ import (
 	"sentinel/dispatch/runner/control"
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/tmux"
-	"sentinel/internal/folder"
 	"sentinel/internal/redact"
 	"sentinel/internal/socket"
 )
@@ -128,7 +127,7 @@ func (p *Pool) LogPath(id string) string { return p.dir(id).Log() }
 // verdict and bundle. What it cannot remove is left to Sweep.
 func (p *Pool) Release(id string) {
 	if _, ended := p.dir(id).Verdict(); ended {
-		_ = folder.Remove(p.dir(id).Work())
+		_ = p.dir(id).Tidy()
 	}
 }
 

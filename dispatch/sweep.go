@@ -52,7 +52,7 @@ func (p *Pool) Sweep(keep func(id string) bool, limits config.Retention) error {
 		}
 		if !kept {
 			if ended {
-				err = errors.Join(err, folder.Remove(dir.Work()))
+				err = errors.Join(err, dir.Tidy())
 			}
 			run := leftover{path: string(dir), ended: lastActive, bytes: sizeOf(string(dir))}
 			leftovers, total = append(leftovers, run), total+run.bytes

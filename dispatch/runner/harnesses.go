@@ -46,7 +46,7 @@ func findProgram(name config.Harness, configured []string, environ []string) (p 
 	// A relative path names a file of the repository, which only a workspace has.
 	if first := p.argv[0]; !inRepository(first) {
 		if p.argv[0], p.read, err = sandbox.Program(first); err != nil {
-			err = fmt.Errorf("the agent's program %s cannot be run (%w); %s", first, err, p.Install)
+			err = fmt.Errorf("the agent's program: %w (%s)", err, p.Install)
 		}
 	}
 	p.read = append(p.read, sandbox.Files(p.argv[1:])...)

@@ -12,6 +12,7 @@ import (
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/sandbox"
 	"sentinel/dispatch/verdict"
+	"sentinel/dispatch/workspace"
 )
 
 // captureLimit stops a git that something in the workspace has made hang.
@@ -51,16 +52,23 @@ func (r *run) keepWork(ctx context.Context) error {
 // noted and, if it can be read, its work in a bundle. The caller must hold the
 // run's lock.
 func Salvage(ctx context.Context, dir record.Dir, h control.Handoff) verdict.Verdict {
+	v := verdict.Faulted(verdict.Lost, errors.New("the runner ended without a verdict; it was killed, or the machine restarted"))
+	v.CostUSD = dir.Spent()
 	spec, err := readSpec(dir)
+	if err != nil {
+		return v
+	}
+	v.Base, v.Parent = spec.Base, spec.Parent
 	r := newRun(spec, dir)
 	r.receive(h)
-	r.verdict.Outcome, r.verdict.Fault = verdict.Infrastructure, verdict.Lost
-	r.verdict.Reason = "the runner ended without a verdict; it was killed, or the machine restarted"
-	r.verdict.CostUSD = dir.Spent()
-	if err != nil {
-		return r.verdict
-	}
+	r.verdict = v
 	defer os.Remove(string(spec.Socket))
 	defer r.close()
+	if r.workspace, err = workspace.Open(r.workspaceSpec()); err != nil {
+		return r.verdict
+	}
+	if r.sandbox, err = r.confine(working); err == nil && r.capture(ctx) == nil {
+		_ = r.keepWork(ctx)
+	}
 	return r.verdict
 }

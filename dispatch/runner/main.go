@@ -19,7 +19,6 @@ import (
 	"sentinel/dispatch/runner/console"
 	"sentinel/dispatch/runner/control"
 	"sentinel/dispatch/runner/record"
-	"sentinel/internal/folder"
 )
 
 const (
@@ -110,7 +109,7 @@ func serve(dir record.Dir) error {
 		return nil
 	}
 	// The likely cause is a full disk, and the workspace the likely reason.
-	_ = folder.Remove(dir.Work())
+	_ = dir.Tidy()
 	return dir.Finish(v)
 }
 

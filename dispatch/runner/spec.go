@@ -72,7 +72,7 @@ func readSpec(dir record.Dir) (s Spec, err error) {
 	return s, nil
 }
 
-func (s Spec) scaled(d time.Duration) time.Duration { return d / time.Duration(s.Speed) }
+func (s Spec) scaled(d time.Duration) time.Duration { return d / time.Duration(max(s.Speed, 1)) }
 
 func (s Spec) scaledWatchdog() config.Watchdog {
 	w := s.Config.Watchdog

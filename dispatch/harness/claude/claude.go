@@ -21,7 +21,7 @@ import (
 // Harness runs the claude found on PATH.
 var Harness = harness.Harness{
 	Argv:      func([]string) []string { return []string{"claude"} },
-	Install:   "install it with: npm install -g @anthropic-ai/claude-code",
+	Install:   "npm install -g @anthropic-ai/claude-code",
 	Proxied:   true,
 	Converses: true,
 	Open:      open,

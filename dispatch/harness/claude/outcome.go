@@ -11,19 +11,19 @@ import (
 )
 
 // outcome reads the end of a turn from the events' fields, never from their prose.
-func (s *stream) outcome(fromOutside bool, exit string) harness.Result {
+func (s *stream) outcome(fromOutside bool, exit, complaint string) harness.Result {
 	switch {
 	case s.aborted != nil:
 		return *s.aborted
-	case fromOutside && !s.prompted:
+	case fromOutside && !s.prompted && !s.resume:
 		return harness.Faulted(verdict.Gate, gateSilent)
-	case fromOutside && s.apiError != "":
+	case fromOutside && s.apiError != "" && s.apiError != "invalid_request":
 		// The time went on retries, which says nothing about the task.
 		return s.apiFault("")
 	case fromOutside:
 		return harness.Result{Summary: s.said}
 	case !s.result.Exists() || !s.in.closed || !s.prompted:
-		return s.crash(exit)
+		return s.crash(exit, complaint)
 	}
 
 	answer := s.result.Get("structured_output")
@@ -53,9 +53,9 @@ func (s *stream) outcome(fromOutside bool, exit string) harness.Result {
 
 // crash is for a process that ended without being asked to. One that did so
 // before it had the task cannot have failed at it.
-func (s *stream) crash(exit string) harness.Result {
+func (s *stream) crash(exit, complaint string) harness.Result {
 	reason := "claude ended with " + exit
-	if complaint := cmp.Or(s.complaint, s.result.Get("errors.0").Str); complaint != "" {
+	if complaint = cmp.Or(complaint, s.result.Get("errors.0").Str); complaint != "" {
 		reason += ": " + complaint
 	}
 	if !s.prompted {

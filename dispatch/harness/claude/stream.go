@@ -36,9 +36,8 @@ type stream struct {
 	apiError string
 	retryAt  time.Time
 	// said is the agent's last text before any reminder to give its answer.
-	said      string
-	reminded  bool
-	complaint string
+	said     string
+	reminded bool
 }
 
 func (s *stream) handle(event gjson.Result) {

@@ -3,7 +3,6 @@ package claude
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -11,8 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinel/dispatch/harness"
+	"sentinel/dispatch/process"
 	"sentinel/dispatch/verdict"
-	"sentinel/internal/text"
 )
 
 const (
@@ -32,9 +31,9 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 	defer kill()
 	cmd := c.Command(running, c.argv(turn.BudgetUSD)...)
 	cmd.Env = append(cmd.Env, c.environ()...)
-	// One pipe for both: whatever is not an event is the program's complaint.
 	output, outputEnd := io.Pipe()
-	cmd.Stdout, cmd.Stderr = outputEnd, outputEnd
+	complaints := process.NewOutput(0, 8<<10)
+	cmd.Stdout, cmd.Stderr = outputEnd, io.MultiWriter(turn.Transcript, complaints)
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
 		err = cmd.Start()
@@ -42,7 +41,7 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 	if err != nil {
 		return harness.Faulted(verdict.Launch, "start claude: "+err.Error())
 	}
-	c.resume = true
+	defer func() { c.resume = true }()
 	go func() {
 		_ = cmd.Wait()
 		outputEnd.Close()
@@ -63,10 +62,13 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 		select {
 		case line, open := <-lines:
 			if !open {
-				return s.outcome(ctx.Err() != nil, cmd.ProcessState.String())
+				// The last line is the cause; a warning may come before it.
+				complaint := strings.TrimSpace(complaints.String())
+				complaint = complaint[strings.LastIndexByte(complaint, '\n')+1:]
+				return s.outcome(ctx.Err() != nil, cmd.ProcessState.String(), complaint)
 			}
 			c.Beat()
-			s.read(line)
+			s.handle(gjson.Parse(line))
 		case <-gateLive:
 			s.prompted, gateLate = true, nil
 			s.in.say(s.Prompt)
@@ -75,7 +77,7 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 		case m := <-inbox:
 			s.pass(m)
 		case <-stop:
-			stop = nil
+			stop, inbox, overdue = nil, nil, time.After(exitWait)
 			s.stop()
 		case <-overdue:
 			kill()
@@ -127,15 +129,5 @@ func readLines(r io.Reader, lines chan<- string) {
 			lines <- string(line)
 			line = line[:0]
 		}
-	}
-}
-
-// read takes one line of the program's output.
-func (s *stream) read(line string) {
-	if strings.HasPrefix(line, "{") {
-		s.handle(gjson.Parse(line))
-	} else if line = strings.TrimSpace(line); line != "" {
-		fmt.Fprintln(s.Transcript, line)
-		s.complaint = text.Cut(line, 2<<10)
 	}
 }

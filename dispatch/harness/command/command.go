@@ -21,7 +21,7 @@ import (
 // Harness runs sentinel.default_agent.command.
 var Harness = harness.Harness{
 	Argv:    func(configured []string) []string { return configured },
-	Install: "install it, or correct sentinel.default_agent.command",
+	Install: "it is named by sentinel.default_agent.command",
 	Open:    func(s harness.Setup) (harness.Agent, error) { return agent{s}, nil },
 }
 

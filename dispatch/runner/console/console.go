@@ -14,9 +14,9 @@ import (
 	"sentinel/internal/text"
 )
 
-// MaxLogBytes caps the output that a log takes from other programs. Sentinel's
+// maxLogBytes caps the output that a log takes from other programs. Sentinel's
 // own lines, which are few, go on past it.
-const MaxLogBytes = 8 << 20
+const maxLogBytes = 8 << 20
 
 // Console writes the same lines to a pane and a log.
 type Console struct {
@@ -63,10 +63,10 @@ func (o output) Write(p []byte) (int, error) {
 	lines := indented.String()
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if room := MaxLogBytes - o.logged; room >= len(lines) {
+	if room := maxLogBytes - o.logged; room >= len(lines) {
 		_, _ = io.WriteString(o.log, lines)
 	} else if room >= 0 {
-		fmt.Fprintf(o.log, "%s\nOutput past %d MiB is left out of this log.\n", text.Cut(lines, room), MaxLogBytes>>20)
+		fmt.Fprintf(o.log, "%s\nOutput past %d MiB is left out of this log.\n", text.Cut(lines, room), maxLogBytes>>20)
 	}
 	o.logged += len(lines)
 	_, _ = io.WriteString(o.pane, lines)

@@ -16,6 +16,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/folder"
 )
 
 // Dir is the folder of one run. Its agent sees only parts of Work.
@@ -32,6 +33,9 @@ func (d Dir) Bundle() string { return d.file("work.bundle") }
 
 // Work holds all that is of no use once the run has ended.
 func (d Dir) Work() string { return d.file("work") }
+
+// Tidy removes Work, and the spec, whose MCP servers may hold the user's secrets.
+func (d Dir) Tidy() error { return errors.Join(folder.Remove(d.Work()), os.RemoveAll(d.Spec())) }
 
 func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 
