@@ -3,6 +3,7 @@ package github
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -33,6 +34,9 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]check, error) {
 func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) {
 	runs, err := walk(ctx, c, c.path("/actions/runs?%s", listQuery("head_sha", sha)), nil,
 		func(p gh.WorkflowRuns) []*gh.WorkflowRun { return p.WorkflowRuns })
+	if err = c.confirmMissing(ctx, err); errors.Is(err, ErrNotFound) {
+		return nil, nil // a server without Actions
+	}
 	runs = slices.DeleteFunc(runs, func(r *gh.WorkflowRun) bool { return r.HeadSHA != nil && *r.HeadSHA != sha })
 	var checks []check
 	for _, r := range latest(runs, func(r *gh.WorkflowRun) string { return fmt.Sprint(r.GetWorkflowID(), r.GetEvent(), r.GetName()) }) {
@@ -48,7 +52,7 @@ func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) 
 func (c *Client) statuses(ctx context.Context, sha string) ([]check, error) {
 	statuses, err := walk(ctx, c, c.path("/commits/%s/status?%s", url.PathEscape(sha), listQuery()), nil,
 		func(p gh.CombinedStatus) []*gh.RepoStatus { return p.Statuses })
-	if err = c.confirmMissing(ctx, err); Permanent(err) {
+	if err = c.confirmMissing(ctx, err); errors.Is(err, ErrNotFound) {
 		return nil, nil // a server without statuses
 	}
 	var checks []check

@@ -76,7 +76,7 @@ func findAPI(host string) (string, error) {
 	}
 	declared := strings.ToLower(env("GH_HOST"))
 	host = cmp.Or(host, declared, publicHost)
-	sshAlias := strings.HasPrefix(host, publicHost+"-") || !strings.Contains(host, ".") && strings.Contains(host, "github")
+	sshAlias := strings.Contains(host, "github") && !strings.Contains(strings.TrimPrefix(host, publicHost+"-"), ".")
 	switch {
 	case host == publicHost, strings.HasSuffix(host, "."+publicHost), sshAlias && host != declared:
 		return "https://api." + publicHost, nil

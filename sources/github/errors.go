@@ -31,7 +31,7 @@ func (e *statusError) Error() string {
 	case e.code == http.StatusUnauthorized:
 		s += "; the token is wrong, expired or revoked: set GH_TOKEN or run `gh auth login`, then restart sentinel"
 	case e.code == http.StatusForbidden && !e.permanent():
-		s += "; check that the token may write this repository's contents, issues and pull requests"
+		s += "; check the token's permissions against docs/github.md"
 	}
 	return s
 }

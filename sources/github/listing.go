@@ -40,6 +40,14 @@ func (l Listing) Versions() map[int]string {
 	return all
 }
 
+// page is what is remembered of url, if anything.
+func (l Listing) page(url string) ListedPage {
+	if i := slices.IndexFunc(l, func(p ListedPage) bool { return p.URL == url }); i >= 0 {
+		return l[i]
+	}
+	return ListedPage{URL: url}
+}
+
 // Labelled is the result of a complete walk.
 type Labelled struct {
 	Listing Listing
@@ -72,52 +80,64 @@ type listWalk struct {
 	result  Labelled
 }
 
-func (w *listWalk) run(ctx context.Context) error {
-	// Oldest first, so that a new issue changes only the last page.
-	first := w.client.path("/issues?%s", listQuery("state", "open", "labels", w.label, "sort", "created", "direction", "asc"))
-	url, probing, full := first, false, perPage
-	for range maxPages {
-		page, err := w.read(ctx, url, true)
-		pages := w.result.Listing
-		if probing && status(err) == http.StatusUnprocessableEntity {
-			// This deep GitHub takes only cursors, and only a 200 carries one.
-			w.result.Listing = pages[:len(pages)-1]
-			if page, err = w.read(ctx, pages[len(pages)-1].URL, false); err == nil && page.Next == "" {
-				w.result.Listing = append(w.result.Listing, page)
-				return nil
-			}
-		}
-		if err != nil {
-			return err
-		}
-		repeated := slices.ContainsFunc(w.result.Listing, func(p ListedPage) bool { return p.Digest == page.Digest })
-		w.result.Listing = append(w.result.Listing, page)
-		switch {
-		case repeated && probing:
-			return nil // the server ignores page numbers
-		case page.Next != "":
-			url, probing, full = page.Next, false, max(page.Size, 1)
-		case page.Size >= full:
-			// An ETag does not cover the links, so a full last page stays
-			// unchanged when another appears after it.
-			url, probing = fmt.Sprintf("%s&page=%d", first, len(w.result.Listing)+1), true
-		default:
-			return nil
-		}
-	}
-	return errEndless
+func (w *listWalk) url(direction string) string {
+	return w.client.path("/issues?%s", listQuery("state", "open", "labels", w.label, "sort", "created", "direction", direction))
 }
 
-func (w *listWalk) read(ctx context.Context, url string, conditional bool) (ListedPage, error) {
-	var old ListedPage
-	if i := slices.IndexFunc(w.earlier, func(p ListedPage) bool { return p.URL == url }); i >= 0 && conditional {
-		old = w.earlier[i]
+// run goes oldest first, so that a new issue changes only the last page.
+func (w *listWalk) run(ctx context.Context) error {
+	page, err := w.read(ctx, w.earlier.page(w.url("asc")))
+	for full, more := perPage, true; err == nil && more; {
+		w.result.Listing = append(w.result.Listing, page)
+		switch {
+		case len(w.result.Listing) > maxPages:
+			return errEndless
+		case page.Next != "":
+			full = max(page.Size, 1)
+			page, err = w.read(ctx, w.earlier.page(page.Next))
+		case page.Size >= full && page.ETag != "":
+			page, more, err = w.probe(ctx)
+		default:
+			more = false
+		}
 	}
-	entries, resp, err := revalidate[json.RawMessage](ctx, w.client, url, old.ETag)
+	return err
+}
+
+// probe looks past a full last page. An ETag does not cover links, so that
+// page answers 304 even after another has appeared.
+func (w *listWalk) probe(ctx context.Context) (next ListedPage, found bool, err error) {
+	pages := w.result.Listing
+	top := w.earlier.page(w.url("desc"))
+	if top.Digest == "" {
+		next, err = w.read(ctx, w.earlier.page(fmt.Sprintf("%s&page=%d", w.url("asc"), len(pages)+1)))
+		repeated := slices.ContainsFunc(pages, func(p ListedPage) bool { return p.Digest == next.Digest })
+		if !repeated && status(err) != http.StatusUnprocessableEntity {
+			return next, true, err
+		}
+	}
+	// The server takes only cursors here, and only a 200 carries one. Whatever
+	// comes after the last page is the newest issue, so watch the other end.
+	now, err := w.read(ctx, top)
+	last := &pages[len(pages)-1]
+	if err == nil && now.Digest != top.Digest {
+		*last, err = w.read(ctx, ListedPage{URL: last.URL})
+	}
+	if err == nil && last.Next != "" {
+		next, err = w.read(ctx, w.earlier.page(last.Next))
+		return next, true, err
+	}
+	w.result.Listing = append(pages, now)
+	return next, false, err
+}
+
+// read returns old itself if the page has not changed.
+func (w *listWalk) read(ctx context.Context, old ListedPage) (ListedPage, error) {
+	entries, resp, err := revalidate[json.RawMessage](ctx, w.client, old.URL, old.ETag)
 	if err != nil || resp == nil {
 		return old, err
 	}
-	page := ListedPage{URL: url, ETag: resp.Header.Get("ETag"), Size: len(entries), Versions: map[int]string{}}
+	page := ListedPage{URL: old.URL, ETag: resp.Header.Get("ETag"), Size: len(entries), Versions: map[int]string{}}
 	if page.Next, err = w.client.nextLink(resp); err != nil {
 		return page, err
 	}

@@ -24,6 +24,12 @@ const (
 // logNoise is the time at the start of each line, and colour codes.
 var logNoise = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*[A-Za-z]|\r`)
 
+// isLog picks out the one request whose reply is not JSON, and may redirect to
+// another host.
+func isLog(req *http.Request) bool {
+	return strings.Contains(req.URL.Path, "/actions/jobs/") && strings.HasSuffix(req.URL.Path, "/logs")
+}
+
 // workflowLog is the log of a workflow run's first failed job.
 func (c *Client) workflowLog(ctx context.Context, run int64) string {
 	jobs, _ := walk(ctx, c, c.path("/actions/runs/%d/jobs?%s", run, listQuery()), nil,

@@ -27,6 +27,8 @@ func (e *limitError) Error() string {
 
 // pause holds back every request, of any kind, once one has met a limit.
 type pause struct {
+	first time.Duration // blindPause, divided by the speed
+
 	mu    sync.Mutex
 	until time.Time
 	blind time.Duration // the last pause of our own choosing, doubled while limits repeat
@@ -72,7 +74,7 @@ func (p *pause) observe(r *reply, complaint string) error {
 	switch {
 	case named:
 	case refused && !paused:
-		p.blind = min(max(2*p.blind, blindPause), maxPause)
+		p.blind = min(max(2*p.blind, p.first), maxPause)
 		wait = p.blind
 	case !paused:
 		p.blind = 0

@@ -24,13 +24,11 @@ type reply struct {
 	code   int
 	header http.Header
 	body   []byte
-	// api is false for a log, the one body that is not JSON.
-	api bool
 }
 
 // hollow reports a body that would decode without error to nothing, or not at all.
 func (r *reply) hollow() bool {
-	return r.api && (!json.Valid(r.body) || string(bytes.TrimSpace(r.body)) == "null")
+	return !json.Valid(r.body) || string(bytes.TrimSpace(r.body)) == "null"
 }
 
 // complaint gathers what the reply says went wrong, fit to be shown.

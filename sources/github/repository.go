@@ -40,7 +40,7 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 func (c *Client) checkRedirect(req *http.Request, via []*http.Request) error {
 	first := strings.TrimPrefix(via[0].URL.Path, c.api.BaseURL.Path)
 	switch {
-	case strings.HasSuffix(first, "/logs"):
+	case isLog(via[0]):
 		return http.ErrUseLastResponse
 	case !c.transport.isAPI(req.URL):
 		return fmt.Errorf("GitHub redirects to another host, %s; check GITHUB_API_URL", req.URL.Host)

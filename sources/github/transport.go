@@ -60,6 +60,7 @@ func newTransport(base *url.URL, token string, speed int) *transport {
 		timeout: max(requestTimeout/time.Duration(speed), minTimeout),
 		reads:   semaphore.NewWeighted(MaxReads),
 		writes:  newPacer(speed),
+		pause:   pause{first: blindPause / time.Duration(speed)},
 	}
 }
 
@@ -132,7 +133,7 @@ func (t *transport) attempt(req *http.Request) (*reply, error) {
 		return nil, &statusError{code: r.code, message: message}
 	case r.code == http.StatusNotModified && cached != nil:
 		return cached.replayed(), nil
-	case r.code == http.StatusOK && r.hollow():
+	case r.code == http.StatusOK && !isLog(req) && r.hollow():
 		return nil, errors.New("GitHub's reply was empty or cut short")
 	}
 	t.cache.keep(req, r)
@@ -163,7 +164,7 @@ func (t *transport) send(req *http.Request, cached *reply) (*reply, error) {
 	if err != nil {
 		return nil, t.unreachable(req, err)
 	}
-	return &reply{code: resp.StatusCode, header: resp.Header, body: body, api: !strings.HasSuffix(req.URL.Path, "/logs")}, nil
+	return &reply{code: resp.StatusCode, header: resp.Header, body: body}, nil
 }
 
 // unreachable keeps only the text of err, which can quote what a server sent.

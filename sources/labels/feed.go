@@ -27,14 +27,15 @@ type feedCursor struct {
 // and applied again even when the issue looks the same, and it answers for a
 // hundred issues in one request. A poll works without it.
 type feed struct {
-	working bool
-	recent  map[int][]github.FeedEvent // newest first
+	// With neither of these set, it failed this time.
+	working, missing bool
+	recent           map[int][]github.FeedEvent // newest first
 }
 
 func (p *poll) readFeed(ctx context.Context) feed {
 	old := p.cache.Feed
 	if old.Missing {
-		return feed{}
+		return feed{missing: true}
 	}
 	f := feed{working: true, recent: map[int][]github.FeedEvent{}}
 	newest, oldest, pages, shifted := old.Last, int64(math.MaxInt64), 0, false
@@ -50,7 +51,7 @@ func (p *poll) readFeed(ctx context.Context) feed {
 			newest, oldest = max(newest, e.ID), min(oldest, e.ID)
 			if label := p.configured(e.Label); label != "" && e.Kind == github.Labeled {
 				triggers++
-				if e.ID > max(old.Last, p.cache.Settled[e.Issue.Number].Events[label]) {
+				if id, ok := p.cache.Settled[e.Issue.Number].Events[label]; ok && e.ID > id {
 					delete(p.cache.Settled, e.Issue.Number)
 				}
 			}
@@ -59,14 +60,24 @@ func (p *poll) readFeed(ctx context.Context) feed {
 		return pages < maxFeedPages && oldest > old.Last && (old.Last > 0 || triggers >= worthPaging)
 	})
 	if err != nil {
-		p.cache.Feed.Missing = errors.Is(err, github.ErrNoFeed)
-		return feed{}
+		return feed{missing: errors.Is(err, github.ErrNoFeed)}
 	}
 	if !complete && oldest > old.Last {
 		clear(p.cache.Settled) // anything may have happened in the gap
 	}
 	p.cache.Feed = feedCursor{ETag: etag, Last: newest}
 	return f
+}
+
+// labelled is the id of the latest event that put a trigger label on an issue,
+// or 0 if that is further back than the feed was read.
+func (p *poll) labelled(issue int) int64 {
+	for _, e := range p.feed.recent[issue] {
+		if e.Kind == github.Labeled && p.configured(e.Label) != "" {
+			return e.ID
+		}
+	}
+	return 0
 }
 
 // history gives the end of an issue's history, oldest first, if the feed saw

@@ -4,6 +4,7 @@
 package labels
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -54,7 +55,7 @@ func New(client *github.Client, o Options) *Source {
 }
 
 // Poll emits what has changed: first the active keys that are gone, then new
-// triggers in pieces, oldest issue first, with all of an issue's together.
+// triggers in pieces, oldest first, with all of an issue's together.
 // emit must return only once its batch is durable. After an error, what was
 // emitted stands, and the next poll finds the rest.
 func (s *Source) Poll(ctx context.Context, active []sources.Key, emit func(sources.Batch) error) error {
@@ -112,6 +113,8 @@ func (p *poll) survey(ctx context.Context) error {
 		return err
 	}
 
+	// Only now is a 404 for the feed known not to mean lost access.
+	p.cache.Feed.Missing = p.feed.missing
 	for i, list := range lists {
 		p.cache.Listings[p.Labels[i]] = list.Listing
 		for n, issue := range list.Issues {
@@ -145,9 +148,12 @@ func (p *poll) reopenPages() {
 	}
 }
 
-// unsettled lists the issues whose events must be read, oldest first.
+// unsettled lists the issues whose events must be read: in the order in which
+// they were labelled as far as the feed shows it, and otherwise by age.
 func (p *poll) unsettled() []int {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(p.versions)), p.isSettled)
+	issues := slices.DeleteFunc(slices.Collect(maps.Keys(p.versions)), p.isSettled)
+	slices.SortFunc(issues, func(a, b int) int { return cmp.Or(cmp.Compare(p.labelled(a), p.labelled(b)), a-b) })
+	return issues
 }
 
 // isSettled also asks the ledger, which may have been replaced by an older one.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -43,6 +44,7 @@ func (p *poll) vet(ctx context.Context, fresh []*candidate) []sources.Trigger {
 	for _, c := range fresh {
 		triggers = append(triggers, c.triggers...)
 	}
+	slices.SortStableFunc(triggers, func(a, b sources.Trigger) int { return cmp.Compare(a.EventID, b.EventID) })
 	return triggers
 }
 
