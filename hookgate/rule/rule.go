@@ -1,7 +1,9 @@
-// Package rule compares analysed commands with a policy's entries.
+// Package rule compares analysed commands with a policy's entries. It knows what
+// a program's arguments mean, and nothing of shell syntax, config files or agents.
 package rule
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -17,23 +19,99 @@ type Hit struct {
 	Unclear bool
 }
 
-// Match returns the first of the blocked or gated entries that c falls under.
-func Match(entries []string, c shell.Command) (Hit, bool) {
-	for _, entry := range entries {
-		words := strings.Fields(entry)
-		if len(words) > 0 && len(words) <= len(c.Args) && slices.Equal(words, c.Args[:len(words)]) {
-			return Hit{Entry: entry}, true
-		}
+// answer is ordered, so that min means "and" and max means "or".
+type answer int
+
+const (
+	no answer = iota
+	perhaps
+	yes
+)
+
+func when(holds bool) answer {
+	if holds {
+		return yes
 	}
-	return Hit{}, false
+	return no
 }
 
-// Allowed reports whether the prefixes cover everything that s does.
-func Allowed(prefixes []string, s shell.Script) bool {
-	for _, c := range s.Commands {
-		if _, ok := Match(prefixes, c); !ok {
-			return false
+// Match returns the first of the blocked or gated entries that c falls under,
+// or else the first that it might. The absolute paths in dirs, such as the
+// working folder and the top of the repository, count as spellings of ".".
+func Match(entries []string, c shell.Command, dirs ...string) (Hit, bool) {
+	var unclear Hit
+	s := subject{Command: c, dirs: dirs}
+	for _, entry := range entries {
+		switch s.fallsUnder(entry) {
+		case yes:
+			return Hit{Entry: entry}, true
+		case perhaps:
+			if !unclear.Unclear {
+				unclear = Hit{Entry: entry, Unclear: true}
+			}
 		}
 	}
-	return len(s.Writes) == 0
+	return unclear, unclear.Unclear
+}
+
+// subject is the command being judged.
+type subject struct {
+	shell.Command
+	dirs []string
+}
+
+func (s subject) fallsUnder(entry string) answer {
+	program, _, _ := strings.Cut(strings.TrimSpace(entry), " ")
+	program, _, _ = strings.Cut(program, "\t")
+	if program == "" {
+		return no
+	}
+	wantName, name := programOf(program), programOf(s.Args[0])
+	if name != wantName && !mightName(name, wantName) {
+		return no
+	}
+	words := strings.Fields(entry)
+	want := identify(words)
+	want.openEnded = strings.TrimRight(entry, " \t") == entry
+	if name == wantName {
+		return want.covers(identify(s.Args), s.dirs)
+	}
+	// With the program unknown, only the other words are evidence. One word is
+	// too little against a variable named for something else: $MAKE clean.
+	if len(words) == 1 || len(words) == 2 && s.Variable != "" && !strings.Contains(strings.ToLower(s.Variable), wantName) {
+		return no
+	}
+	if want.covers(identify(slices.Concat(words[:1], s.Args[1:])), s.dirs) == yes {
+		return perhaps
+	}
+	return no
+}
+
+// programOf counts git's dashed programs as git.
+func programOf(word string) string {
+	name := shell.Program(word)
+	if strings.HasPrefix(name, "git-") {
+		return "git"
+	}
+	return name
+}
+
+// mightName reports whether a word with unknown text or a glob could be name.
+func mightName(word, name string) bool {
+	if shell.Known(word) && !strings.ContainsAny(word, "*?[") {
+		return false
+	}
+	matched, _ := path.Match(strings.ReplaceAll(word, shell.Unknown, "*"), name)
+	return matched
+}
+
+// sameWord compares a word of a command with the word that an entry has there.
+func sameWord(word, want string) answer {
+	switch {
+	case word == want:
+		return yes
+	case strings.Contains(word, shell.Unknown) && mightName(word, want):
+		return perhaps
+	}
+	return no
 }

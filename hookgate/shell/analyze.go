@@ -1,32 +1,188 @@
-// Package shell works out which commands a command line could run.
+// Package shell works out which commands a command line could run. It follows
+// the line as bash would, taking every branch, and tracks the text that the
+// line itself spells out. It runs nothing, reads neither files nor the
+// environment, and knows nothing of policies.
 package shell
 
 import (
+	"errors"
+	"fmt"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// MaxDepth is how deeply compound commands, substitutions, function calls,
+// wrappers and nested shells may sit inside one another.
+const MaxDepth = 64
+
+// The work allowed for a line is linear in its length, so that a short line
+// cannot expand into a long wait.
+const (
+	baseSteps, stepsPerByte = 500_000, 4
+	baseBytes, bytesPerByte = 16 << 20, 32
+)
+
+// analysis is the state of one walk over a line.
+type analysis struct {
+	script Script
+	// recorded holds a key for each command and write in script.
+	recorded map[string]bool
+	err      error
+
+	depth, steps, bytes int
+
+	variables
+	functions []*function
+	// traps holds the handlers that are due when the current shell ends.
+	traps []string
+	// jumps counts the break, continue and return commands passed so far.
+	jumps int
+	// aliasing holds the shell aliases being expanded.
+	aliasing []string
+
+	// in is nil when nothing feeds standard input, and out when nothing reads
+	// standard output.
+	in, out *stream
+	// files holds what the line has written, by path.
+	files map[string]*stream
+
+	parser    *syntax.Parser
+	dialect   syntax.LangVariant
+	delegated bool
+}
+
 // Analyze returns every command that line could run. An error means that the
 // line cannot be judged; its text says why and what to do.
 func Analyze(line string) (Script, error) {
-	var s Script
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return s, err
+	a := &analysis{
+		recorded:  map[string]bool{},
+		steps:     baseSteps + stepsPerByte*len(line),
+		bytes:     baseBytes + bytesPerByte*len(line),
+		variables: variables{values: map[string]variable{}, exported: map[string]bool{}},
+		files:     map[string]*stream{},
+		parser:    syntax.NewParser(),
+		dialect:   syntax.LangBash,
 	}
-	for node := range syntax.Preorder(file) {
-		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			var c Command
-			for _, word := range call.Args {
-				text := word.Lit()
-				if text == "" {
-					text = Unknown
+	a.subshell(func() { a.source(line) })
+	return a.script, a.err
+}
+
+// source follows shell source, given as the texts that it might be. A shell runs
+// what stands before a syntax error, so that much is followed in any case.
+func (a *analysis) source(texts ...string) {
+	var failure error
+	parsed := false
+	outcomes := choice{a: a}
+	for _, text := range texts {
+		for _, reading := range readings(text) {
+			stmts, err := a.parse(reading, a.dialect)
+			if _, foreign := errors.AsType[syntax.LangError](err); foreign {
+				// The agent's shell may be zsh, as on macOS.
+				if zsh, zshErr := a.parse(reading, syntax.LangZsh); zshErr == nil {
+					stmts, err = zsh, nil
 				}
-				c.Args = append(c.Args, text)
 			}
-			s.Commands = append(s.Commands, c)
+			if err == nil {
+				parsed = true
+			} else if failure == nil {
+				failure = err
+			}
+			outcomes.try(func() { a.list(stmts) })
 		}
 	}
-	return s, nil
+	outcomes.merge()
+	if !parsed && failure != nil {
+		a.fail(fmt.Errorf("the command is not valid shell (%w); correct it, or split it into simpler commands", failure))
+	}
+}
+
+// readings covers both meanings of a carriage return: a space to the parser, as
+// to shells on Windows, and an ordinary letter to bash elsewhere.
+func readings(text string) []string {
+	if strings.Contains(text, "\r") {
+		return []string{text, strings.ReplaceAll(text, "\r", "␍")}
+	}
+	return []string{text}
+}
+
+// unknownName is how the parser is shown Unknown, which may stand where only a
+// name can, as in eval "echo \${$name}".
+const unknownName = "_unknown_text_"
+
+// sourceText undoes that in text taken from the parser.
+func sourceText(text string) string { return strings.ReplaceAll(text, unknownName, Unknown) }
+
+func (a *analysis) parse(text string, dialect syntax.LangVariant) (stmts []*syntax.Stmt, err error) {
+	if !a.spend(8+len(text)/8, len(text)) {
+		return nil, nil
+	}
+	text = strings.ReplaceAll(text, Unknown, unknownName)
+	syntax.Variant(dialect)(a.parser)
+	for stmt, err := range a.parser.StmtsSeq(strings.NewReader(text)) {
+		if err != nil {
+			return stmts, err
+		}
+		stmts = append(stmts, stmt)
+	}
+	return stmts, nil
+}
+
+func (a *analysis) fail(err error) {
+	if a.err == nil {
+		a.err = err
+	}
+}
+
+// spend charges for work, and reports whether the walk may go on.
+func (a *analysis) spend(steps, bytes int) bool {
+	a.steps -= steps
+	a.bytes -= bytes
+	if a.err == nil && (a.steps < 0 || a.bytes < 0) {
+		a.err = errors.New("the command expands to too much to check; split it into simpler commands")
+	}
+	return a.err == nil
+}
+
+// nested runs walk one level down.
+func (a *analysis) nested(walk func()) {
+	if a.depth >= MaxDepth {
+		a.failDepth()
+	}
+	if a.spend(1, 0) {
+		a.depth++
+		walk()
+		a.depth--
+	}
+}
+
+func (a *analysis) failDepth() {
+	a.fail(fmt.Errorf("the command nests more than %d levels deep; split it into simpler commands", MaxDepth))
+}
+
+// record adds a command to the script, unless it is there already.
+func (a *analysis) record(c Command) {
+	c.Delegated, c.Piped = a.delegated, a.in != nil
+	kind := byte('@')
+	for i, set := range [...]bool{c.Wrapper, c.Delegated, c.Interactive, c.Piped} {
+		if set {
+			kind |= 1 << i
+		}
+	}
+	if a.spend(len(c.Args), size(c.Args)) && a.first(string(kind)+c.Variable+"\x00"+strings.Join(c.Args, "\x00")) {
+		a.script.Commands = append(a.script.Commands, c)
+	}
+}
+
+func (a *analysis) first(key string) bool {
+	seen := a.recorded[key]
+	a.recorded[key] = true
+	return !seen
+}
+
+func size(words []string) (n int) {
+	for _, word := range words {
+		n += len(word) + 1
+	}
+	return n
 }

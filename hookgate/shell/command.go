@@ -6,8 +6,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Marks stand in a word for text that exists only when the line runs. They are
-// ordinary letters to the parser, so they survive eval and nested shells.
+// Marks stand in a word for text that exists only when the line runs. They
+// survive eval and nested shells.
 const (
 	// Unknown stands for any text.
 	Unknown = "\ufffc"
@@ -49,6 +49,11 @@ type Command struct {
 	// Interactive is set for a shell or interpreter that is given no program,
 	// and so would run whatever is typed into it later.
 	Interactive bool
+	// Piped is set when standard input comes from a pipe or a redirect.
+	Piped bool
+	// Variable names the environment variable that holds the program, as in
+	// "$MAKE clean". It is the only clue to which program that is.
+	Variable string
 }
 
 // String returns the command as it could be typed, with … for unknown text.

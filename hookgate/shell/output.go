@@ -1,0 +1,203 @@
+package shell
+
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"sentinel/hookgate/shell/getopt"
+)
+
+// produce writes what a program would print, as far as the line shows it. That
+// text may become a command, an argument or a script.
+func (a *analysis) produce(name string, args []string) {
+	switch name {
+	case "printf":
+		a.printf(args)
+	case "tee":
+		parsed := getopt.Spec("a|append").Parse(args)
+		for _, file := range parsed.Operands {
+			if !strings.HasPrefix(file, "/dev/") {
+				a.write(a.create(file, parsed.Has("append")), a.in.content()...)
+			}
+		}
+		a.write(a.out, a.in.content()...)
+	default:
+		if a.out != nil {
+			a.write(a.out, a.printed(name, args)...)
+		}
+	}
+}
+
+func (a *analysis) printed(name string, args []string) []string {
+	operands := getopt.Spec("").Parse(args).Operands
+	switch name {
+	case "echo":
+		return echo(args)
+	case "pwd":
+		return []string{WorkDir + "\n"}
+	case "which", "command", "type", "whence":
+		if len(operands) > 0 {
+			return []string{"/usr/bin/" + operands[0] + "\n"}
+		}
+	case "realpath", "readlink":
+		if len(operands) == 1 {
+			return []string{operands[0] + "\n"}
+		}
+	case "cat":
+		return a.concatenate(operands)
+	case "head", "tail", "sort", "uniq", "grep", "tac":
+		// These pass on some of their input, so all of it might come out.
+		return a.in.content()
+	case "base64":
+		if getopt.Spec("d|D|decode").Parse(args).Has("decode") {
+			text := strings.Join(a.concatenate(operands), "")
+			if decoded, err := base64.StdEncoding.DecodeString(text); a.spend(0, len(text)) && err == nil {
+				return []string{string(decoded)}
+			}
+		}
+	case "sed":
+		if line := sedLine(args); line != Unknown {
+			return []string{beforeQuotes(line) + "\n"}
+		}
+		fallthrough
+	case "tr", "envsubst":
+		// These may well leave the words that matter alone.
+		if content := a.in.content(); !slices.Contains(content, Unknown+"\n") {
+			return slices.Concat(content, []string{Unknown + "\n"})
+		}
+		return a.in.content()
+	case "awk", "gawk":
+		return []string{beforeQuotes(awkLine(args)) + "\n"}
+	}
+	return []string{Unknown + "\n"}
+}
+
+func (a *analysis) concatenate(files []string) (pieces []string) {
+	if len(files) == 0 {
+		return a.in.content()
+	}
+	for _, file := range files {
+		if content := a.file(file).content(); a.spend(len(content), size(content)) {
+			pieces = append(pieces, content...)
+		}
+	}
+	return pieces
+}
+
+func echo(args []string) []string {
+	newline, escapes := true, false
+	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
+		newline = newline && !strings.Contains(args[0], "n")
+		escapes = escapes || strings.Contains(args[0], "e")
+		args = args[1:]
+	}
+	text := strings.Join(args, " ")
+	if newline {
+		text += "\n"
+	}
+	escaped := unescape(text, true)
+	if escapes || escaped == text {
+		return []string{escaped}
+	}
+	return []string{text, escaped} // The echo of sh and zsh needs no -e.
+}
+
+func (a *analysis) printf(args []string) {
+	parsed := getopt.Spec("v=").Leading(args)
+	name, assigning := parsed.Value("v")
+	if len(parsed.Operands) == 0 || a.out == nil && !assigning {
+		return
+	}
+	var b strings.Builder
+	format, values := parsed.Operands[0], parsed.Operands[1:]
+	for a.spend(1, len(format)) {
+		left := formatOnce(&b, format, values)
+		if len(left) == 0 || len(left) == len(values) {
+			break
+		}
+		values = left
+	}
+	if assigning {
+		a.set(name, scalar(strings.ReplaceAll(b.String(), "\x00", "")))
+	} else {
+		a.write(a.out, b.String())
+	}
+}
+
+// formatOnce applies a printf format, and returns the values left over.
+func formatOnce(b *strings.Builder, format string, values []string) []string {
+	for {
+		before, after, _ := strings.Cut(format, "%")
+		b.WriteString(unescape(before, false))
+		verb := strings.TrimLeft(after, "-+ #0123456789")
+		if verb == "" {
+			return values
+		}
+		format = verb[1:]
+		if verb[0] == '%' {
+			b.WriteByte('%')
+			continue
+		}
+		text := ""
+		if len(values) > 0 {
+			text, values = values[0], values[1:]
+		}
+		switch verb[0] {
+		case 's', 'd':
+		case 'b':
+			text = unescape(text, true)
+		case 'q':
+			text = quoteAll([]string{text})
+		default:
+			text = Unknown
+		}
+		b.WriteString(text)
+	}
+}
+
+// beforeQuotes cuts a guessed line where it might open what it does not close.
+func beforeQuotes(line string) string {
+	if i := strings.IndexAny(line, "'\"`\\({"); i >= 0 {
+		return line[:i] + Unknown
+	}
+	return line
+}
+
+// sedLine returns the line that sed makes when it turns its input into commands,
+// as s/^/git branch -D / does.
+func sedLine(args []string) string {
+	for _, script := range args {
+		if len(script) < 4 || script[0] != 's' {
+			continue
+		}
+		parts := strings.SplitN(script[2:], script[1:2], 3)
+		if len(parts) < 3 {
+			continue
+		}
+		line := strings.NewReplacer("&", Unknown, `\1`, Unknown, `\2`, Unknown).Replace(parts[1])
+		if slices.Contains([]string{".*", `\(.*\)`, "(.*)"}, strings.Trim(parts[0], "^$")) {
+			return line
+		}
+		if strings.HasPrefix(parts[0], "^") {
+			return line + Unknown
+		}
+	}
+	return Unknown
+}
+
+// awkLine returns the start of the line that awk makes from print "text" $1.
+func awkLine(args []string) string {
+	for _, program := range args {
+		_, printed, _ := strings.Cut(program, "print")
+		if text, ok := strings.CutPrefix(strings.TrimLeft(printed, "f( "), `"`); ok {
+			text, rest, _ := strings.Cut(text, `"`)
+			text, _, _ = strings.Cut(text, "%")
+			if strings.HasPrefix(rest, ",") && !strings.HasPrefix(printed, "f") {
+				text += " "
+			}
+			return text + Unknown
+		}
+	}
+	return Unknown
+}
