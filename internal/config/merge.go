@@ -78,13 +78,20 @@ func (r *reader) choose(earlier, later *entry) *entry {
 		winner, loser = earlier, later
 	}
 	switch {
-	case strings.EqualFold(strings.Join(strings.Fields(winner.value.String()), ""), strings.Join(strings.Fields(loser.value.String()), "")):
+	case sameValue(winner.value, loser.value):
 	case winner.depth == loser.depth:
 		r.warn(loser, "%s is set again further down, and the later value wins; remove one", loser.name)
 	default:
 		r.warn(loser, "the flat key %q contradicts the nested one, which wins; remove the flat key", loser.name)
 	}
 	return winner
+}
+
+// sameValue disregards quotes around a number, letter case and layout. Its
+// test of the lengths keeps one long value from being scanned for many short ones.
+func sameValue(a, b gjson.Result) bool {
+	squeezed := func(value gjson.Result) string { return strings.Join(strings.Fields(value.String()), "") }
+	return len(a.Raw) < 8*len(b.Raw) && len(b.Raw) < 8*len(a.Raw) && strings.EqualFold(squeezed(a), squeezed(b))
 }
 
 // outranks reports whether e wins over a later entry for the same key.

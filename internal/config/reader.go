@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -187,6 +188,9 @@ func (r *reader) text(name, fallback string, checks ...check) string {
 func apply(checks []check, s string) (clean, advice string) {
 	if strings.ContainsRune(s, 0) {
 		return "", "remove the NUL character"
+	}
+	if !utf8.ValidString(s) {
+		return "", "save the file as UTF-8"
 	}
 	for _, check := range checks {
 		if s, advice = check(s); advice != "" {
