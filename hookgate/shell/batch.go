@@ -138,7 +138,8 @@ func (a *analysis) parallel(args []string) {
 	if parsed.Has("dry-run") {
 		return
 	}
-	command, items := parsed.Operands, []string(nil)
+	var items []string
+	command := parsed.Operands
 	if i := slices.IndexFunc(command, func(word string) bool { return strings.HasPrefix(word, ":::") }); i >= 0 {
 		command, items = command[:i], command[i+1:]
 	} else {
