@@ -16,6 +16,8 @@ var (
 	ErrTransferred = errors.New("it was transferred to another repository")
 )
 
+var errNoRepository = errors.New("GitHub shows this token no such repository; check the name (origin or GH_REPO) and the token's access")
+
 // statusError is a reply outside 2xx and 3xx that is not a rate limit.
 type statusError struct {
 	code    int
@@ -58,6 +60,12 @@ func Permanent(err error) bool {
 		return e.permanent()
 	}
 	return errors.Is(err, ErrNotFound) || errors.Is(err, ErrTransferred)
+}
+
+// Denied reports that GitHub turned the token away, or shows it no such
+// repository. Only the operator can put that right.
+func Denied(err error) bool {
+	return status(err) == http.StatusUnauthorized || status(err) == http.StatusForbidden || errors.Is(err, errNoRepository)
 }
 
 // status is the HTTP status behind err, or 0.

@@ -108,10 +108,10 @@ func TestLimitsWithNoTimeBackOff(t *testing.T) {
 				w.WriteHeader(http.StatusTooManyRequests)
 			}
 		})
-		for _, minutes := range []time.Duration{1, 2, 4, 0, 1} {
+		for _, minutes := range []int{1, 2, 4, 0, 1} {
 			_, err := c.Repository(t.Context())
 			got := max(time.Until(c.PausedUntil()), 0)
-			if got != minutes*time.Minute || (err == nil) != (got == 0) {
+			if got != time.Duration(minutes)*time.Minute || (err == nil) != (got == 0) {
 				t.Fatalf("paused for %s, want %d minutes: %v", got, minutes, err)
 			}
 			<-time.After(got)

@@ -20,7 +20,7 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 	owner, name := c.names()
 	repo, resp, err := c.api.Repositories.Get(ctx, owner, name)
 	if status(err) == http.StatusNotFound {
-		return Repository{}, fmt.Errorf("GitHub shows no repository %s/%s to this token; check the name (origin or GH_REPO) and the token's access", owner, name)
+		err = errNoRepository
 	}
 	if err != nil {
 		return Repository{}, failed("read "+owner+"/"+name, err)

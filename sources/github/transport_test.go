@@ -182,3 +182,13 @@ func TestEnterprisePaths(t *testing.T) {
 		t.Errorf("got %s and %s", rest, graphQL)
 	}
 }
+
+func TestDenied(t *testing.T) {
+	for code, want := range map[int]bool{401: true, 403: true, 404: true, 429: false, 502: false} {
+		s, c := start(t, githubtest.Options{})
+		s.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: code})
+		if _, err := c.Repository(t.Context()); err == nil || Denied(err) != want {
+			t.Errorf("%d gave %v", code, err)
+		}
+	}
+}
