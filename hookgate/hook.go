@@ -85,7 +85,7 @@ func (g *gate) answerBroken(c dialect.Call) dialect.Reply {
 	}
 	switch {
 	case c.Event == dialect.BeforeTool && g.role == person && g.repairs(c):
-	case c.Event == dialect.BeforeTool, c.Event == dialect.BeforeAgent && g.role != person:
+	case c.Event == dialect.BeforeTool, c.Event == dialect.SessionStart && g.role == dispatched:
 		return dialect.Reply{Denial: "hookgate refused this because " + cause + advice}
 	case c.Event == dialect.SessionStart, c.Event == dialect.BeforeAgent:
 		warning := []string{"hookgate refuses tool calls because " + cause + advice}

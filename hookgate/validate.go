@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
 	"sentinel/hookgate/grant"
 	"sentinel/hookgate/tabnine"
@@ -39,12 +40,8 @@ func (in invocation) validate(args []string) error {
 // each line of the error, starts with the file that it is about.
 func validate(root string) (warnings []string, err error) {
 	cfg, err := config.Load(root)
-	warnings = cfg.Warnings
-	for _, key := range cfg.Unknown {
-		warnings = append(warnings, fmt.Sprintf("%s: unknown key is ignored", key))
-	}
 	_, undefined, serversErr := grant.List(cfg.Kickoff.AllowedTools).Servers(root)
-	warnings, err = append(warnings, undefined...), errors.Join(err, serversErr)
+	warnings, err = slices.Concat(cfg.Warnings, cfg.Unknown, undefined), errors.Join(err, serversErr)
 	_, problems := loadHooks(root)
 	for _, p := range problems {
 		if p.Fatal {

@@ -56,7 +56,11 @@ func (d Doc) Remove(first, value gjson.Result) (Doc, error) {
 	case d.bare[after] == ',':
 		return Parse(d.Text[:start] + d.Text[end:after] + d.Text[after+1:])
 	}
-	return Parse(d.Text[:start] + strings.TrimLeft(d.Text[end:], space+","))
+	rest := strings.TrimPrefix(d.Text[end:], ",")
+	if strings.TrimLeft(rest, space) == d.Text[after:] {
+		rest = d.Text[after:]
+	}
+	return Parse(d.Text[:start] + rest)
 }
 
 // indentAt returns the indentation of the line that holds an offset.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -91,9 +92,16 @@ func (r *reader) mapping(node *yaml.Node, what string, visit func(key, value *ya
 		}
 		return
 	}
-	for i := 0; i+1 < len(node.Content); i += 2 {
-		if value := resolved(node.Content[i+1]); !isNull(value) {
-			visit(node.Content[i], value)
+	for pair := range slices.Chunk(node.Content, 2) {
+		switch key, value := pair[0], resolved(pair[1]); {
+		case isNull(value):
+		case !isMerge(key):
+			visit(key, value)
+		// One level is enough to share a rule's fields, and cannot loop.
+		case value.Kind == yaml.MappingNode && !slices.ContainsFunc(value.Content, isMerge):
+			r.mapping(value, what, visit)
+		default:
+			r.report(true, key.Line, "this merge is too involved; write the keys out")
 		}
 	}
 }
@@ -110,5 +118,7 @@ func resolved(node *yaml.Node) *yaml.Node {
 	}
 	return node
 }
+
+func isMerge(node *yaml.Node) bool { return node.Tag == "!!merge" }
 
 func isNull(node *yaml.Node) bool { return node.Tag == "!!null" }
