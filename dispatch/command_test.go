@@ -120,6 +120,33 @@ func TestScriptOfTheRepositoryIsTheAgent(t *testing.T) {
 	f.contains(strings.Join(v.Evidence.Warnings, "\n"), "the command harness has no reviewer")
 }
 
+func TestSetUpResidueIsNotTheAgentsWork(t *testing.T) {
+	t.Parallel()
+	setup := []string{"echo made | tee lock edited >> CLAUDE.md"}
+	idle := setUp(t, "true")
+	idle.job.Config.Commands.Setup = setup
+	idle.expect(idle.run(), verdict.NoChange, "")
+
+	f := setUp(t, "echo more >> edited; "+fix)
+	f.job.Seed = f.repo.Commit("Add a test", gittest.Files{"seeded": "from the earlier run"})
+	f.job.Mirror, f.job.Config.Commands.Setup = f.repo.Bare().Dir, setup
+	v := f.run()
+	f.expect(v, verdict.Succeeded, "")
+	if got := strings.Join(v.Evidence.Files, " "); got != "answer edited seeded" || f.bundled(v, "edited") != "made\nmore" {
+		t.Errorf("the change holds %s", got)
+	}
+}
+
+func TestAdmittedTokenIsMaskedAndNotCommitted(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, `echo "$NPM_TOKEN" | tee token; `+fix)
+	f.options.Environ = append(f.options.Environ, "NPM_TOKEN=decoy-registry-credential")
+	f.job.Config.Sandbox.Env = append(f.job.Config.Sandbox.Env, "NPM_TOKEN")
+	v := f.run()
+	f.expect(v, verdict.ChecksFailed, "")
+	f.contains(v.Summary, "[REDACTED]")
+}
+
 func TestPrepareErrorIsAMaskedLaunchFault(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, fix)

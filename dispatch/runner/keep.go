@@ -19,15 +19,22 @@ import (
 const captureLimit = 5 * time.Minute
 
 // capture makes the workspace's state the verdict's commit.
-func (r *run) capture(ctx context.Context) (err error) {
+func (r *run) capture(ctx context.Context) error {
+	commit, err := r.snapshot(ctx)
+	if err == nil && commit != "" && len(r.residue.paths) > 0 {
+		commit, err = r.residue.strip(ctx, r.workspace.Trusted(), r.Parent, commit)
+	}
+	r.verdict.Commit, r.uncaptured = commit, err != nil && ctx.Err() != nil
+	return err
+}
+
+func (r *run) snapshot(ctx context.Context) (commit string, err error) {
 	ctx, stop := context.WithTimeout(ctx, captureLimit)
 	defer stop()
 	confined := func(ctx context.Context, dir string, argv ...string) *exec.Cmd {
 		return r.sandbox.Command(ctx, sandbox.Git, dir, argv...)
 	}
-	r.verdict.Commit, err = r.workspace.Capture(ctx, confined, fmt.Sprintf("Work of attempt %d", r.Attempt))
-	r.uncaptured = errors.Is(ctx.Err(), context.Canceled) && err != nil
-	return err
+	return r.workspace.Capture(ctx, confined, fmt.Sprintf("Work of attempt %d", r.Attempt))
 }
 
 // keepWork bundles what the agent left, however its run ended.

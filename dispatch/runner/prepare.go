@@ -4,20 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"sentinel/dispatch/modelproxy"
-	"sentinel/dispatch/process"
 	"sentinel/dispatch/sandbox"
 	"sentinel/dispatch/verdict"
 	"sentinel/dispatch/workspace"
 	"sentinel/hookgate"
 	"sentinel/internal/folder"
-	"sentinel/internal/text"
 )
 
 // prepare makes all that the agent needs, up to the project's own set-up.
@@ -83,29 +80,4 @@ func (r *run) confine(p part) (*sandbox.Sandbox, error) {
 	}
 	r.closers = append(r.closers, box.Close)
 	return box, nil
-}
-
-func (r *run) setUp(ctx context.Context) error {
-	ctx, stop := context.WithTimeoutCause(ctx, r.checkLimit(), errors.New("it ran past sentinel.verification.timeout_minutes"))
-	defer stop()
-	for _, line := range r.Config.Commands.Setup {
-		r.console.Statusf("Setting up: %s", line)
-		transcript, kept := r.console.Output(), process.NewOutput(2<<10, 6<<10)
-		cmd := r.sandbox.Command(ctx, sandbox.Agent, r.workspace.Dir, "sh", "-c", line)
-		cmd.Stdout = io.MultiWriter(transcript, kept)
-		cmd.Stderr = cmd.Stdout
-		err := cmd.Run()
-		transcript.Close()
-		if err == nil {
-			continue
-		}
-		if ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
-		r.verdict.Evidence.Checks = []verdict.Check{{
-			Kind: verdict.Setup, Tree: verdict.BaseTree, Command: line, Detail: err.Error(), Output: kept.String(),
-		}}
-		return fmt.Errorf("the set-up command %s failed (%w); see the run's log, and check agent_overrides.agent_setup_commands", text.Code(line), err)
-	}
-	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -21,6 +23,7 @@ import (
 	"sentinel/dispatch/verify"
 	"sentinel/dispatch/workspace"
 	"sentinel/internal/config"
+	"sentinel/internal/environ"
 	"sentinel/internal/folder"
 	"sentinel/internal/redact"
 )
@@ -29,6 +32,8 @@ const (
 	maxRepairs = 2
 	// maxWaiting is how many messages may wait for the agent.
 	maxWaiting = 32
+	// minTokenBytes tells a real token from a placeholder such as "postgres".
+	minTokenBytes = 20
 )
 
 //go:embed repair.md
@@ -48,6 +53,7 @@ type run struct {
 	proxy     *modelproxy.Proxy // nil unless the harness is proxied
 	workspace *workspace.Workspace
 	sandbox   *sandbox.Sandbox
+	residue   residue
 	closers   []func() error
 
 	deadline time.Time
@@ -77,7 +83,14 @@ func (r *run) receive(h control.Handoff) {
 	r.environ, r.allowed = h.Environ, sandbox.Environ(r.Config.Sandbox, h.Environ)
 	// With no credential there is none to mask; prepare says so if one is needed.
 	credential, _ := modelproxy.FromEnv(h.Environ)
-	r.secrets = redact.New(append([]string{credential.Secret}, h.Secrets...)...)
+	secrets := append([]string{credential.Secret}, h.Secrets...)
+	// sandbox.env may admit a registry's token, which the agent must not pass on.
+	for name, value := range environ.Parse(r.allowed) {
+		if slices.Contains([]string{"TOKEN", "SECRET", "PASSWORD", "KEY"}, name[strings.LastIndexByte(name, '_')+1:]) && len(value) >= minTokenBytes {
+			secrets = append(secrets, value)
+		}
+	}
+	r.secrets = redact.New(secrets...)
 }
 
 func (r *run) carryOut(ctx context.Context) verdict.Verdict {
