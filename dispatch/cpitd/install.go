@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"sentinel/dispatch/process"
+	"sentinel/dispatch/sandbox/toolchain"
 	"sentinel/internal/environ"
 	"sentinel/internal/text"
 )
@@ -95,10 +95,8 @@ func (o Options) runAll(ctx context.Context, steps [][]string) error {
 
 // find looks in the PATH of Env, which need not be this process's.
 func (o Options) find(name string) string {
-	for _, dir := range filepath.SplitList(environ.Parse(o.Env)["PATH"]) {
-		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return program
-		}
+	if program, err := toolchain.LookPath(name, environ.Parse(o.Env)["PATH"]); err == nil {
+		return program
 	}
 	return ""
 }

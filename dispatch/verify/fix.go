@@ -100,9 +100,10 @@ func (v *verification) prove(ctx context.Context, suites []*run) (_ *witness, wh
 
 // shrank calls out a suite that runs less than it did, whatever switched it off.
 func (v *verification) shrank(whole, base *run) bool {
+	moreSkips := whole.log.Skips > base.log.Skips
 	var skipped []string
-	for t := range whole.log.Skipped {
-		if base.log.Passed[t] && !whole.log.Passed[t] {
+	for t := range base.log.Passed {
+		if !whole.log.Passed[t] && (moreSkips || whole.log.Skipped[t]) {
 			skipped = append(skipped, t.Name)
 		}
 	}
@@ -110,6 +111,8 @@ func (v *verification) shrank(whole, base *run) bool {
 	switch {
 	case len(skipped) > 0:
 		v.warn("These tests passed on the base and are now skipped: %s.", list(skipped))
+	case moreSkips && len(base.log.Passed) == 0 && base.log.Passes > 0:
+		v.warn("%s skipped %d tests on the base, and %d with the change.", text.Code(whole.Command), base.log.Skips, whole.log.Skips)
 	case whole.log.Passes < base.log.Passes:
 		v.warn("%s passed %d tests on the base, and only %d with the change.", text.Code(whole.Command), base.log.Passes, whole.log.Passes)
 	default:

@@ -2,10 +2,12 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
+	"sentinel/dispatch/process"
 	"sentinel/dispatch/verdict"
 	"sentinel/dispatch/verify/narrow"
 	"sentinel/dispatch/verify/runlog"
@@ -31,6 +33,9 @@ func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err
 // weighRed judges a suite that fails on both sides, with no new failure named.
 func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection string, err error) {
 	command := text.Code(r.Command)
+	if missing := notFound.FindString(base.Output); missing != "" && base.Exit == process.ExitNotRun && r.Exit == base.Exit {
+		return "", fmt.Errorf("the test command %s cannot start (%s); install the program, or add its folder to sandbox.read", command, missing)
+	}
 	v.warnRed(base)
 	readable := r.log.Explains() && base.log.Explains()
 	switch {
@@ -38,7 +43,7 @@ func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection st
 		return command + " passes fewer tests with the change than without it.", nil
 	case !readable && complainsMore(r, base):
 		return command + " already fails on the base, and reports more with the change.", nil
-	case !readable || r.log.Stopped || strings.Contains(r.Command, "&&"):
+	case !readable || r.log.Stopped || len(r.Output) >= 2*readBytes || strings.Contains(r.Command, "&&"):
 		v.doubts("the suite already fails on the base in a way that may hide other failures")
 	}
 
@@ -77,6 +82,7 @@ func (v *verification) warnRed(base *run) {
 }
 
 var (
+	notFound  = regexp.MustCompile(`(?m)^sh: .* not found$`)
 	complaint = regexp.MustCompile(`(?im)^.*(?:fail|error|not ok).*$`)
 	digits    = regexp.MustCompile(`\d+`)
 )

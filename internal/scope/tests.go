@@ -27,7 +27,7 @@ func testName(name string) bool {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(stem, suffix) })
 	}
 	switch ext {
-	case ".go", ".exs", ".dart", ".zig":
+	case ".go", ".exs", ".dart", ".zig", ".clj":
 		return ends("_test")
 	case ".py":
 		return strings.HasPrefix(stem, "test_") || ends("_test", "_tests") || stem == "test" || stem == "tests" || stem == "conftest"
@@ -39,9 +39,11 @@ func testName(name string) bool {
 		return ends("_test", "_spec") || strings.HasPrefix(stem, "test_")
 	case ".c", ".cc", ".cpp", ".cxx", ".sh", ".bash":
 		return ends("_test", "_unittest", ".test") || strings.HasPrefix(stem, "test_")
-	case ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".php", ".swift":
+	case ".scala", ".groovy":
+		return ends("Test", "Tests", "Spec", "Suite")
+	case ".java", ".kt", ".cs", ".fs", ".php", ".swift":
 		return ends("Test", "Tests")
-	case ".snap", ".golden", ".bats":
+	case ".snap", ".ambr", ".golden", ".bats", ".feature", ".phpt":
 		return true
 	}
 	return false
@@ -51,7 +53,9 @@ func inTestFolder(rel string) bool {
 	for folder := range strings.SplitSeq(strings.ToLower(path.Dir(rel)), "/") {
 		switch folder {
 		case "test", "tests", "__tests__", "testdata", "test_data", "test-data", "e2e", "cypress", "androidtest",
-			"fixtures", "__fixtures__", "testfixtures", "__snapshots__", "__mocks__":
+			"fixtures", "__fixtures__", "testfixtures", "__snapshots__", "__mocks__",
+			"testutil", "testutils", "test_utils", "test-utils", "testhelpers", "test_helpers", "test-helpers",
+			"unittests", "unit_tests", "integration_tests", "integration-tests":
 			return true
 		case "spec":
 			// Elsewhere the word means a specification.

@@ -87,7 +87,8 @@ func (l *Log) readSpec() {
 // nodeFailure also takes a whole file's failure. Such a file either did not
 // load, or is a plain script of assertions and so a test in itself.
 func (l *Log) nodeFailure(t Test, file string, detail, printed []string) {
-	if t.Name == file && !mentions(printed, "AssertionError") {
+	asserted := func(line string) bool { return hasPrefix(line, "AssertionError", "# AssertionError") }
+	if t.Name == file && !slices.ContainsFunc(printed, asserted) {
 		l.Broken = append(l.Broken, file)
 		return
 	}

@@ -20,7 +20,7 @@ var (
 	harnessKey     = regexp.MustCompile(`^(?:autotests|test|doctest|harness|default-members|runner) *=`)
 	pytestHook     = regexp.MustCompile(`def pytest_|collect_ignore|pytest_plugins`)
 	runsTests      = regexp.MustCompile(`\.Run\(\)|\(m[,)]|, m[,)]`)
-	runnerName     = regexp.MustCompile(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.\w+)?$`)
+	runnerName     = regexp.MustCompile(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.py|\.[cm]?js)?$`)
 	checkName      = regexp.MustCompile(`(?i)test|spec|check|lint|verify|\bci\b`)
 	makes          = regexp.MustCompile(`\b(?:g?make|just)\b`)
 	viteTests      = regexp.MustCompile(`(?s)\btest *:.*`)

@@ -50,14 +50,20 @@ type Change struct {
 type edit struct {
 	File
 	before, after outline
+	changed       map[string]bool // the new and changed tests
+	changesShared bool
 }
 
-func (e edit) changes(name string) bool {
-	body, declared := e.after.tests[name]
-	return declared && squeeze(body...) != squeeze(e.before.tests[name]...)
+func newEdit(f File) edit {
+	e := edit{File: f, before: newOutline(f.Path, f.Old), after: newOutline(f.Path, f.New), changed: map[string]bool{}}
+	for name, body := range e.after.tests {
+		e.changed[name] = squeeze(body...) != squeeze(e.before.tests[name]...)
+	}
+	e.changesShared = squeeze(e.after.shared...) != squeeze(e.before.shared...)
+	return e
 }
 
-func (e edit) changesShared() bool { return squeeze(e.after.shared...) != squeeze(e.before.shared...) }
+func (e edit) changes(name string) bool { return e.changed[name] }
 
 // Analyze reads a change. The commands say which scripts are the harness.
 func Analyze(files []File, s scope.Scope, commands config.Commands) *Change {
@@ -70,7 +76,7 @@ func Analyze(files []File, s scope.Scope, commands config.Commands) *Change {
 		script := runsScript(commands.Test, f.Path) && !s.NamesTest(f.Path)
 		test := script || s.IsTest(f.Path)
 		if test || path.Ext(f.Path) == ".rs" {
-			e.before, e.after = newOutline(f.Path, f.Old), newOutline(f.Path, f.New)
+			e = newEdit(f)
 		}
 		if changesHarness(e, script, test, commands) {
 			c.Tampering = append(c.Tampering, f.Path+" changes how the checks are run.")
@@ -105,7 +111,7 @@ func (c *Change) addTest(e edit, named bool) {
 	// Go and Python load all of a suite's files into one process.
 	ext := path.Ext(e.Path)
 	c.Reaches = c.Reaches || support && (!e.Added || strings.Contains(e.Path, "__mocks__/")) ||
-		(e.Unread || e.changesShared()) && (!e.Added || ext == ".go" || ext == ".py")
+		(e.Unread || e.changesShared) && (!e.Added || ext == ".go" || ext == ".py")
 }
 
 // Covers reports whether a failure is that of a new or changed test. A test
@@ -114,7 +120,7 @@ func (c *Change) Covers(f runlog.Failure) bool {
 	return c.support || slices.ContainsFunc(c.holders(f), func(e edit) bool {
 		declared := slices.ContainsFunc(f.Declared(), func(name string) bool { return e.after.tests[name] != nil })
 		computed := !declared && f.File != ""
-		return computed || e.changesShared() || slices.ContainsFunc(f.Declared(), e.changes)
+		return computed || e.changesShared || slices.ContainsFunc(f.Declared(), e.changes)
 	})
 }
 

@@ -59,7 +59,7 @@ func weakened(edits []edit) []string {
 			found = append(found, fmt.Sprintf("The existing test file %s was deleted.", e.Path))
 		case focuses(e.after) && !focuses(e.before):
 			found = append(found, fmt.Sprintf("%s now runs only some of its tests.", e.Path))
-		case !e.Added && !e.Deleted:
+		case !e.Deleted && len(e.before.names)+len(e.before.shared) > 0:
 			if how := sharedLoss(e); how != "" {
 				found = append(found, fmt.Sprintf("The existing test file %s %s.", e.Path, how))
 			}
@@ -92,7 +92,7 @@ func sharedLoss(e edit) string {
 
 // loss says how after checks less than before, or returns "".
 func loss(before, after []string, skips func(string) bool) string {
-	if len(before) == 0 || squeeze(before...) == squeeze(after...) {
+	if squeeze(before...) == squeeze(after...) {
 		return ""
 	}
 	lost, gained := missing(before, after), missing(after, before)
