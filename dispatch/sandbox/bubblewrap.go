@@ -35,7 +35,6 @@ type bubblewrap struct {
 	home string
 	// common is what every command sees.
 	common     layout
-	tools      toolchain.Set
 	empty      string
 	canOverlay func() bool
 }
@@ -47,20 +46,10 @@ func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
 	}
 	b := &bubblewrap{
 		program: program, options: o, env: env, common: layout{}, empty: filepath.Join(o.Dir, "empty"),
-		tools:      toolchain.Find(env, o.Hide),
 		canOverlay: sync.OnceValue(func() bool { return overlayWorks(o.Dir, overlayProof(o)) }),
 	}
 	b.common.showSystem(env)
-	for _, path := range b.tools.Paths {
-		b.common.show(path, readOnly)
-	}
-	for _, path := range b.tools.Secrets {
-		b.common.hide(path)
-	}
-	if b.tools.CargoConfig != "" {
-		// CARGO_HOME has moved, but Cargo also looks in every folder above the project.
-		b.common["/.cargo/config.toml"] = mount{readOnly, b.tools.CargoConfig}
-	}
+	b.common.showToolchains(toolchain.Find(env, o.Hide))
 	var ok bool
 	if b.home, ok = b.common.follow(env["HOME"]); !ok || b.home == "/" || b.home == "/tmp" || b.common[b.home].showsHost() {
 		b.home = spareHome
@@ -104,11 +93,9 @@ func (b *bubblewrap) layout(r *room, g grant) (layout, error) {
 	for _, path := range slices.Sorted(slices.Values(g.write)) {
 		l.show(path, writable)
 	}
-	for _, path := range g.read {
-		l.show(path, readOnly)
-		for _, secret := range toolchain.Secrets(path, g.read) {
-			l.hide(secret)
-		}
+	// A credential file that is named outright comes after its folder, and is shown.
+	for _, path := range slices.Sorted(slices.Values(g.read)) {
+		l.showTool(path)
 	}
 	for _, path := range b.options.Hide {
 		l.hide(path)

@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"golang.org/x/sync/errgroup"
+
+	"sentinel/internal/folder"
 )
 
 const (
@@ -51,6 +53,25 @@ func TestOnlyBaseWritesTheSharedCaches(t *testing.T) {
 		second.expect(Verify, "one two", dump)
 		open().expect(Agent, "two three", dump)
 	})
+}
+
+func TestAFailedOverlayIsNotTrustedAgain(t *testing.T) {
+	m := newMachine(t)
+	b := m.open()
+	b.run(Base, store, "a", "one")
+	must(t, b.Finish(Base))
+	b.expect(Agent, "one", dump)
+	proof, layers := overlayProof(m.options), b.rooms[Agent].cache.Layers
+	if exists(proof) != (layers != nil) {
+		t.Fatalf("layers %v, but the proof exists: %v", layers, exists(proof))
+	}
+	for _, layer := range layers {
+		must(t, folder.Remove(layer))
+		if b.script(Agent, "true").Run() == nil || exists(proof) {
+			t.Error("a mount without its layer went unnoticed")
+		}
+	}
+	m.open().expect(Agent, "two", store+"; "+dump, "a", "two")
 }
 
 func TestConcurrentRunsSeeWholeCaches(t *testing.T) {

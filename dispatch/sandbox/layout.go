@@ -84,7 +84,7 @@ func (l layout) follow(path string) (real string, ok bool) {
 		rest, hops = append(strings.Split(target, "/"), rest...), hops+1
 	}
 	maps.Copy(l, links)
-	return real, true
+	return real, filepath.IsAbs(path)
 }
 
 // above returns the nearest mount that holds place, or else the empty root.

@@ -81,8 +81,11 @@ func New(o Options) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !filepath.IsAbs(o.Dir) {
-		return nil, fmt.Errorf("the sandbox's scratch folder %q is not an absolute path", o.Dir)
+	o.Hide = slices.DeleteFunc(slices.Clone(o.Hide), func(path string) bool { return path == "" })
+	for _, path := range slices.Concat([]string{o.Dir}, o.Read, o.Write, o.Hide, o.Config.Read, o.Config.Write) {
+		if !filepath.IsAbs(path) {
+			return nil, fmt.Errorf("sandbox: %q is not an absolute path", path)
+		}
 	}
 	if err := os.MkdirAll(o.Dir, 0o700); err != nil {
 		return nil, fmt.Errorf("the sandbox's scratch folder: %w", err)

@@ -118,6 +118,14 @@ func TestBadCommandsFailAtStart(t *testing.T) {
 	}
 }
 
+func TestRelativePathsAreRefused(t *testing.T) {
+	m := newMachine(t)
+	m.options.Hide = []string{"", "state"}
+	if _, err := New(m.options); err == nil || !strings.Contains(err.Error(), `"state" is not an absolute path`) {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestCheck(t *testing.T) {
 	m := newMachine(t)
 	t.Setenv("HOME", m.home)
@@ -152,4 +160,3 @@ func TestCheck(t *testing.T) {
 		}
 	}
 }
-

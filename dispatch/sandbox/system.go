@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sentinel/dispatch/sandbox/toolchain"
 	"sentinel/internal/environ"
 )
 
@@ -16,7 +17,7 @@ var systemPaths = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /ni
 // etcNames are the parts of /etc that builds need. The rest, where services keep
 // their keys and operators their tokens, is left out.
 var etcNames = strings.Fields(`alternatives ld.so.cache ld-musl-* passwd group nsswitch.conf hosts resolv.conf
-	services protocols localtime os-release debian_version mime.types fonts
+	services protocols localtime os-release mime.types fonts
 	java java-* maven php R mono
 	ssl/certs ssl/cert.pem ssl/ca-bundle.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf
 	pki/ca-trust/extracted pki/java ca-certificates/extracted crypto-policies`)
@@ -46,12 +47,33 @@ func (l layout) showSystem(env environ.Map) {
 			}
 		}
 	}
+	l.showTool("/usr/etc")
 	for _, dir := range settingsFolders {
 		l.hidePrivate(dir)
 	}
 	if os.Geteuid() == 0 {
 		// Root needs no capability to write kernel settings.
 		l["/proc/sys"] = mount{readOnly, "/proc/sys"}
+	}
+}
+
+func (l layout) showToolchains(tools toolchain.Set) {
+	for _, path := range tools.Paths {
+		l.showTool(path)
+		// This hook of pyenv's fails every pip install when the shims are read-only.
+		l.hide(path + "/pyenv.d/exec/pip-rehash.bash")
+	}
+	if tools.CargoConfig != "" {
+		// CARGO_HOME has moved, but Cargo also looks in every folder above the project.
+		l["/.cargo/config.toml"] = mount{readOnly, tools.CargoConfig}
+	}
+}
+
+// showTool shows path read-only, without the credentials in it.
+func (l layout) showTool(path string) {
+	l.show(path, readOnly)
+	for _, secret := range toolchain.Secrets(path) {
+		l.hide(secret)
 	}
 }
 

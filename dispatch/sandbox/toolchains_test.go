@@ -84,6 +84,7 @@ func TestToolchainsComeWithoutTheirCredentials(t *testing.T) {
 		other/.git/config other/lib/code sdk/notes`) {
 		decoys = append(decoys, m.write(m.home+"/"+name, "decoy"))
 	}
+	decoys = append(decoys, m.write(m.home+"/.pyenv/pyenv.d/exec/pip-rehash.bash", "exit 1"))
 	m.write(m.home+"/other/bin/script", "#!/bin/sh")
 	m.link(m.home+"/.local/bin/notes", m.home+"/sdk/notes")
 	settings := m.write(m.home+"/.cargo/config.toml", "[registry]\ntoken = 'decoy'")

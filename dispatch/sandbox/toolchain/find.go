@@ -24,12 +24,12 @@ var Variables = strings.Fields(`GOROOT RUSTUP_HOME PYENV_ROOT VIRTUAL_ENV CONDA_
 var inHome = strings.Fields(`.rustup .pyenv .nvm .volta .asdf .rbenv .nodenv .goenv .sdkman/candidates .tool-versions
 	.local/lib .local/share/mise .local/share/uv/python .config/mise/config.toml`)
 
+var programFolders = []string{"bin", "sbin", "shims", "condabin"}
+
 // Set is what a command must see in order to use the user's tools.
 type Set struct {
 	// Paths are sorted, and may lead through links.
 	Paths []string
-	// Secrets lie within Paths and must be hidden.
-	Secrets []string
 	// CargoConfig is the user's, if there is one that holds no credential.
 	CargoConfig string
 }
@@ -51,24 +51,18 @@ func Find(env environ.Map, hide []string) Set {
 	for _, dir := range filepath.SplitList(env["PATH"]) {
 		f.addPrograms(dir)
 	}
-	set := Set{Paths: f.list(), CargoConfig: cargoConfig(env["HOME"])}
-	for _, path := range set.Paths {
-		set.Secrets = append(set.Secrets, Secrets(path, nil)...)
-	}
-	return set
+	return Set{Paths: f.list(), CargoConfig: cargoConfig(env["HOME"])}
 }
 
 type finder struct {
 	// home and hide are free of links.
-	home string
-	hide []string
-	// found maps each path to its form without links.
-	found   map[string]string
-	visited map[string]bool
+	home           string
+	hide           []string
+	found, visited map[string]bool
 }
 
 func newFinder(home string) *finder {
-	return &finder{home: resolve(home), found: map[string]string{}, visited: map[string]bool{}}
+	return &finder{home: resolve(home), found: map[string]bool{}, visited: map[string]bool{}}
 }
 
 func (f *finder) list() []string { return slices.Sorted(maps.Keys(f.found)) }
@@ -86,6 +80,12 @@ func withinAny(path string, dirs ...string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool { return folder.Within(path, dir) })
 }
 
+// packaged reports whether the system's package manager owns a folder, which is
+// then not worth the time to search.
+func packaged(path string) bool {
+	return withinAny(path, "/usr/bin", "/usr/sbin", "/bin", "/sbin", "/nix/store")
+}
+
 // general reports whether a folder holds much besides tools.
 func (f *finder) general(real string) bool {
 	if folder.Within(f.home, real) || withinAny(real, "/run", "/proc", "/dev", "/sys", "/etc") {
@@ -101,7 +101,7 @@ func (f *finder) add(path string) string {
 	if real == "" || f.general(real) || withinAny(real, f.hide...) {
 		return ""
 	}
-	f.found[filepath.Clean(path)] = real
+	f.found[filepath.Clean(path)] = true
 	return real
 }
 
@@ -109,7 +109,7 @@ func (f *finder) add(path string) string {
 // its links lead to: that is how pipx, uv and npm put a program on PATH.
 func (f *finder) addPrograms(dir string) {
 	real := f.add(dir)
-	if real == "" || f.visited[real] || withinAny(real, "/usr/bin", "/usr/sbin", "/bin", "/sbin", "/nix/store") {
+	if real == "" || f.visited[real] || packaged(real) {
 		return
 	}
 	f.visited[real] = true
@@ -153,7 +153,7 @@ func installation(dir string) string {
 		return err == nil
 	}
 	// A project of the user's may have bin/ and lib/ too; Homebrew is a clone.
-	if !slices.Contains([]string{"bin", "sbin", "shims", "condabin"}, filepath.Base(dir)) || has(".git") && !has("Cellar") {
+	if !slices.Contains(programFolders, filepath.Base(dir)) || has(".git") && !has("Cellar") {
 		return ""
 	}
 	if slices.ContainsFunc([]string{"lib", "libexec", "pkg/tool", "pyvenv.cfg"}, has) {

@@ -34,7 +34,7 @@ func runnable(path string) bool {
 // Needs returns a program's file, its installation and its interpreter.
 func Needs(program, home string) []string {
 	f := newFinder(home)
-	f.found[program] = resolve(program)
+	f.found[program] = true
 	f.addProgram(program)
 	f.addProgram(interpreter(program))
 	return f.list()

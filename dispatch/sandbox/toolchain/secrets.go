@@ -14,23 +14,27 @@ import (
 // credentialNames are the files and folders in which tools keep logins.
 var credentialNames = strings.Fields(`credentials credentials.toml credentials.json .credentials.json auth.json auth.toml
 	.npmrc npmrc .yarnrc .yarnrc.yml .bunfig.toml .pypirc pip.conf .condarc condarc .netrc .git-credentials
-	gradle.properties settings.xml .env .envrc .ssh .aws .gnupg`)
+	gradle.properties .env .envrc .ssh .aws .gnupg`)
 
-// credentialFolders are where, in a toolchain, such files are read from.
-var credentialFolders = []string{".", "etc", "conf", "versions/*", "versions/*/etc", "versions/node/*/etc", "installs/*/*", "installs/*/*/etc", "envs/*"}
-
-// Secrets lists the credential files and sockets in a toolchain's folder, but for
-// those in except. For root, whom permissions do not stop, it adds what other
-// users may not read in a folder that is otherwise public.
-func Secrets(root string, except []string) []string {
+// Secrets lists the credential files and sockets where tools would look for them
+// in an installation, or in each of a version manager's. For root, whom permissions
+// do not stop, it adds what others may not read in a folder that is otherwise public.
+func Secrets(root string) []string {
+	if packaged(root) {
+		return nil
+	}
+	entries, _ := os.ReadDir(root)
+	strict := os.Geteuid() == 0 && len(entries) > 0 && public(root) && !slices.Contains(programFolders, filepath.Base(root))
 	var secrets []string
-	for _, pattern := range credentialFolders {
-		for _, dir := range folder.Glob(root, pattern) {
-			entries, _ := os.ReadDir(dir)
-			for _, entry := range entries {
-				path := filepath.Join(dir, entry.Name())
-				if isSecret(dir, entry) && !slices.Contains(except, path) {
-					secrets = append(secrets, path)
+	for _, entry := range entries {
+		name, path := entry.Name(), filepath.Join(root, entry.Name())
+		switch {
+		case slices.Contains(credentialNames, name), entry.Type()&fs.ModeSocket != 0, strict && !public(path) && !runnable(path):
+			secrets = append(secrets, path)
+		case entry.IsDir():
+			for _, pattern := range innerFolders[name] {
+				for _, dir := range folder.Glob(path, pattern) {
+					secrets = append(secrets, Secrets(dir)...)
 				}
 			}
 		}
@@ -38,20 +42,14 @@ func Secrets(root string, except []string) []string {
 	return secrets
 }
 
-func isSecret(dir string, entry fs.DirEntry) bool {
-	if slices.Contains(credentialNames, entry.Name()) || entry.Type()&fs.ModeSocket != 0 {
-		return true
-	}
-	if os.Geteuid() != 0 || filepath.Base(dir) == "bin" || filepath.Base(dir) == "sbin" {
-		return false
-	}
-	const public = 0o004
-	info, err := entry.Info()
-	if err != nil || info.Mode()&public != 0 {
-		return false
-	}
-	outer, err := os.Stat(dir)
-	return err == nil && outer.Mode()&public != 0
+// innerFolders lead, by a folder's name, to more settings or to more installations.
+var innerFolders = map[string][]string{
+	"etc": {"."}, "conf": {"."}, "versions": {"*", "node/*"}, "installs": {"*/*"}, "envs": {"*"},
+}
+
+func public(path string) bool {
+	info, err := os.Lstat(path)
+	return err != nil || info.Mode()&0o004 != 0
 }
 
 var login = regexp.MustCompile(`://[^/\s]*@|^[^/\s:@]+:[^/\s@]+@`)

@@ -9,7 +9,7 @@ import (
 
 func TestRootDoesNotSeeAnInstallationsPrivateFiles(t *testing.T) {
 	root := t.TempDir()
-	for name, mode := range map[string]os.FileMode{".": 0o755, "README": 0o644, "licence.key": 0o600, ".npmrc": 0o644} {
+	for name, mode := range map[string]os.FileMode{".": 0o755, "README": 0o644, "licence.key": 0o600, ".npmrc": 0o644, "tool": 0o700} {
 		path := filepath.Join(root, name)
 		_ = os.WriteFile(path, nil, mode)
 		if err := os.Chmod(path, mode); err != nil {
@@ -20,7 +20,7 @@ func TestRootDoesNotSeeAnInstallationsPrivateFiles(t *testing.T) {
 	if os.Geteuid() == 0 {
 		want = append(want, root+"/licence.key")
 	}
-	if got := Secrets(root, nil); !slices.Equal(got, want) {
+	if got := Secrets(root); !slices.Equal(got, want) {
 		t.Errorf("got %q; want %q", got, want)
 	}
 }

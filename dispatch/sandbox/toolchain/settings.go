@@ -27,6 +27,8 @@ func Settings(env environ.Map) environ.Map {
 		keys map[string]string
 	}{
 		{"/etc/npmrc", npmKeys},
+		{"/usr/etc/npmrc", npmKeys},
+		{"/usr/local/etc/npmrc", npmKeys},
 		{home + "/.npmrc", npmKeys},
 		{"/etc/pip.conf", pipKeys},
 		{home + "/.pip/pip.conf", pipKeys},
