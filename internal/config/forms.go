@@ -115,7 +115,8 @@ func label(s string) (clean, advice string) {
 	if strings.Contains(s, ",") {
 		return "", "GitHub cannot filter by a label with a comma, so rename it, or list each label as its own string"
 	}
-	return trimmed(s)
+	// Text copied from a web page may hold no-break spaces.
+	return trimmed(strings.ReplaceAll(s, "\u00a0", " "))
 }
 
 func login(s string) (clean, advice string) {

@@ -47,6 +47,7 @@ func TestForms(t *testing.T) {
 			shared: `{"sentinel": {"max_concurent_agents": 1}}`, warning: "did you mean sentinel.max_concurrent_agents?", unknown: "max_concurent_agents",
 		},
 		"misspelled block": {shared: `{"agentOverrides": {}}`, warning: "did you mean agent_overrides?", unknown: "agentoverrides"},
+		"swapped letters":  {shared: `{"sandbxo": {}}`, warning: "did you mean sandbox?", unknown: "sandbxo"},
 		"misplaced key": {
 			shared: `{"agent_test_commands": ["x"]}`, warning: "did you mean agent_overrides.agent_test_commands?", unknown: "agent_test_commands",
 		},
@@ -55,8 +56,8 @@ func TestForms(t *testing.T) {
 			change: func(c *Config) { c.Kickoff.AllowedTools, c.Commands.Test = []string{"A", "B"}, []string{"[ -f x ]"} },
 		},
 		"repeated labels and logins": {
-			shared: `{"sentinel.sources.github_labels.labels": ["Fix ", "fix", ""], "sentinel.trust.users": ["@Ann", "ann"]}`,
-			change: func(c *Config) { c.Sentinel.Labels.Labels, c.Sentinel.Trust.Users = []string{"Fix"}, []string{"Ann"} },
+			shared: `{"sentinel.sources.github_labels.labels": ["A\u00a0fix ", "a fix", ""], "sentinel.trust.users": ["@Ann", "ann"]}`,
+			change: func(c *Config) { c.Sentinel.Labels.Labels, c.Sentinel.Trust.Users = []string{"A fix"}, []string{"Ann"} },
 		},
 		"interval": {shared: `{"sentinel.interval_minutes": 2}`, change: func(c *Config) { c.Sentinel.Schedule = "@every 2m" }},
 		"interval and schedule": {

@@ -21,11 +21,7 @@ func (r *reader) list(name string, fallback []string, checks ...check) []string 
 }
 
 func (r *reader) items(list []string, e *entry, checks []check) []string {
-	value := e.value
-	// crosslink's `config set` stores a list as a string of JSON.
-	if s := strings.TrimSpace(value.Str); strings.HasPrefix(s, "[") && gjson.Valid(s) {
-		value = gjson.Parse(s)
-	}
+	value := listed(e.value)
 	if !value.IsArray() && value.Type != gjson.String {
 		r.refuse(e, `use a list of strings, as in ["a", "b"]`)
 		return list
@@ -46,6 +42,14 @@ func (r *reader) items(list []string, e *entry, checks []check) []string {
 		list = append(list, s)
 	}
 	return list
+}
+
+// listed unwraps a list that is stored as a string of JSON.
+func listed(value gjson.Result) gjson.Result {
+	if s := strings.TrimSpace(value.Str); strings.HasPrefix(s, "[") && gjson.Valid(s) {
+		return gjson.Parse(s)
+	}
+	return value
 }
 
 // argv reads a program and its arguments, in which an empty string counts.

@@ -56,24 +56,33 @@ func Default() Config {
 // Load reads the config in root. Either file may be missing. The error has a
 // line for each problem, which starts with the file, line and column.
 func Load(root string) (Config, error) {
-	root, err := filepath.Abs(root)
+	r, err := open(root)
 	if err != nil {
 		return Config{}, err
 	}
-	r := &reader{root: root, known: keyNames()}
-	base, baseErr := r.readFile(File)
-	local, localErr := r.readFile(LocalFile)
-	if err := errors.Join(baseErr, localErr); err != nil {
-		return Config{}, err
-	}
-	r.merge(base, local)
 	c := r.config()
 	c.Unknown = r.unknown()
 	if len(r.problems) > 0 {
 		return Config{}, errors.Join(r.problems...)
 	}
-	c.Root, c.Warnings = root, r.warnings
+	c.Root, c.Warnings = r.root, r.warnings
 	return c, nil
+}
+
+// open reads and merges the two files.
+func open(root string) (*reader, error) {
+	root, err := filepath.Abs(root)
+	if err != nil {
+		return nil, err
+	}
+	r := &reader{root: root, known: keyNames()}
+	base, baseErr := r.readFile(File)
+	local, localErr := r.readFile(LocalFile)
+	if err := errors.Join(baseErr, localErr); err != nil {
+		return nil, err
+	}
+	r.merge(base, local)
+	return r, nil
 }
 
 func (r *reader) readFile(name string) ([]entry, error) {

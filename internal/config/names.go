@@ -52,59 +52,50 @@ func (r *reader) unknown() []string {
 // nearest returns the key or block that name misspells, or the key that it
 // puts in the wrong block.
 func (n names) nearest(name string) string {
-	var misplaced []string
+	leaf := name[strings.LastIndexByte(name, '.')+1:]
+	misplaced, count := "", 0
 	for _, key := range n {
-		for candidate, more := key, true; more; candidate, _, more = cutLast(candidate) {
-			if alike(name, candidate) {
-				return candidate
+		// Only a name of about the same length can be a slip, or differ by separators.
+		for end := max(len(name)-2, 1); end <= min(len(name)+4, len(key)); end++ {
+			if (end == len(key) || key[end] == '.') && alike(name, key[:end]) {
+				return key[:end]
 			}
 		}
-		if lastPart(name) == lastPart(key) {
-			misplaced = append(misplaced, key)
+		if block, ok := strings.CutSuffix(key, leaf); ok && (block == "" || block[len(block)-1] == '.') {
+			misplaced, count = key, count+1
 		}
 	}
-	if len(misplaced) == 1 {
-		return misplaced[0]
+	if count != 1 {
+		return ""
 	}
-	return ""
-}
-
-func cutLast(name string) (block, last string, found bool) {
-	dot := strings.LastIndexByte(name, '.')
-	return name[:max(dot, 0)], name[dot+1:], dot >= 0
-}
-
-func lastPart(name string) string {
-	_, last, _ := cutLast(name)
-	return last
+	return misplaced
 }
 
 // alike reports whether two names differ only in separators and one slip: a
 // letter added, dropped or changed, or two swapped.
 func alike(a, b string) bool {
-	for slipped := false; ; {
-		a, b = strings.TrimLeft(a, "_-"), strings.TrimLeft(b, "_-")
+	same := func(a, b string) bool {
+		a, b = afterCommonStart(a, b)
+		return a == "" && b == ""
+	}
+	if a, b = afterCommonStart(a, b); a == "" || b == "" {
+		return len(a)+len(b) <= 1
+	}
+	swapped := len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]
+	return same(a[1:], b) || same(a, b[1:]) || same(a[1:], b[1:]) || swapped && same(a[2:], b[2:])
+}
+
+func afterCommonStart(a, b string) (restA, restB string) {
+	for {
 		switch {
-		case a == "" || b == "":
-			return a == b || !slipped && len(a)+len(b) == 1
-		case a[0] == b[0]:
+		case a != "" && b != "" && a[0] == b[0]:
 			a, b = a[1:], b[1:]
-			continue
-		case slipped:
-			return false
-		}
-		slipped = true
-		switch extra := letters(a) - letters(b); {
-		case extra > 0:
+		case a != "" && (a[0] == '_' || a[0] == '-'):
 			a = a[1:]
-		case extra < 0:
+		case b != "" && (b[0] == '_' || b[0] == '-'):
 			b = b[1:]
-		case len(a) > 1 && len(b) > 1 && a[0] == b[1] && a[1] == b[0]:
-			a, b = a[2:], b[2:]
 		default:
-			a, b = a[1:], b[1:]
+			return a, b
 		}
 	}
 }
-
-func letters(name string) int { return len(name) - strings.Count(name, "_") - strings.Count(name, "-") }

@@ -36,7 +36,8 @@ func (s *source) place(offset int) string {
 // entries lists the file's keys in order. A known block is followed by the keys
 // inside it; an unknown one is not entered.
 func (s *source) entries(known names) ([]entry, error) {
-	if !gjson.Valid(s.content) {
+	// gjson is the quicker, but only encoding/json limits nesting.
+	if len(s.content) > 32<<10 && !json.Valid([]byte(s.content)) || !gjson.Valid(s.content) {
 		return nil, s.syntaxError()
 	}
 	top := s.top()

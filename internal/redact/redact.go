@@ -9,7 +9,7 @@ import (
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
-	"net/url"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -63,7 +63,7 @@ func (r *Redactor) known() []string {
 
 func spellings(secret string) []string {
 	quoted, _ := json.Marshal(secret) // a string always marshals
-	forms := []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret), hex.EncodeToString([]byte(secret))}
+	forms := []string{secret, string(quoted[1 : len(quoted)-1]), queryEscape(secret), hex.EncodeToString([]byte(secret))}
 	// Inside longer data, base64 spells a secret in one of three ways. The
 	// characters at either end also depend on its neighbours, and are left out.
 	for shift := range 3 {
@@ -78,6 +78,22 @@ func spellings(secret string) []string {
 		}
 	}
 	return forms
+}
+
+// queryEscape is url.QueryEscape, whose package would slow the gate's start.
+func queryEscape(s string) string {
+	var b strings.Builder
+	for _, c := range []byte(s) {
+		switch {
+		case alphanumeric(c) || strings.IndexByte("-_.~", c) >= 0:
+			b.WriteByte(c)
+		case c == ' ':
+			b.WriteByte('+')
+		default:
+			fmt.Fprintf(&b, "%%%02X", c)
+		}
+	}
+	return b.String()
 }
 
 // span is the byte range of a secret.

@@ -113,6 +113,7 @@ func TestWriterPassesLinesAtOnce(t *testing.T) {
 
 func FuzzRedact(f *testing.F) {
 	f.Add(keyText, "TOKEN=\"abcdefgh\" a://b:c@d", uint8(3))
+	f.Add("TOKEN=&", "abcdefgh", uint8(0))
 	f.Fuzz(func(t *testing.T, before, after string, size uint8) {
 		r := New(secret)
 		if got := through(t, r, before+secret+after, int(size)+1); strings.Contains(got, secret) {

@@ -30,8 +30,8 @@ var cues = [...]string{
 	"--password=", "--token=",
 }
 
-// shapes finds what looks like a secret. No span takes in a quote or ends
-// inside an escape, so masked JSON is still JSON.
+// shapes finds what looks like a secret. No span takes in a quote, so the
+// JSON or the command around a secret keeps its shape.
 func shapes(s string) []span {
 	var found []span
 	// scan asks measure about each occurrence of marker that lies beyond the
@@ -67,8 +67,10 @@ func shapes(s string) []span {
 }
 
 func cuedValue(s string, at int, assigned bool) (span, bool) {
-	if assigned {
-		at = len(s) - len(strings.TrimLeft(s[at:], `\"'`))
+	for _, quote := range [...]string{`"`, `'`, `\"`} {
+		if assigned && strings.HasPrefix(s[at:], quote) {
+			at += len(quote)
+		}
 	}
 	// A reference such as $TOKEN gives nothing away.
 	if strings.HasPrefix(s[at:], "$") {

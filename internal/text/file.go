@@ -3,8 +3,10 @@ package text
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,8 +27,15 @@ func ReadFile(path string, maxBytes int64) (string, error) {
 	if info.Size() > maxBytes {
 		return "", fmt.Errorf("larger than %d KiB; shorten it", maxBytes>>10)
 	}
-	data, err := os.ReadFile(path)
+	// os.Open would start the runtime's poller, which is 3% of a whole hook call.
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
+		return "", err
+	}
+	file := os.NewFile(uintptr(fd), path)
+	defer file.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
 		return "", cause(err)
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
