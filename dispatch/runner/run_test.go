@@ -55,6 +55,20 @@ func TestMessagesThatCannotArriveAreRefused(t *testing.T) {
 	}
 }
 
+func TestNoRepairPastTheDeadlineOrTheBudget(t *testing.T) {
+	r := quietRun(t)
+	r.program.Converses, r.BudgetUSD, r.deadline = true, 1, time.Now().Add(time.Hour)
+	if !r.canGoOn() {
+		t.Error("no repair, with time and money left")
+	}
+	if r.verdict.CostUSD = 1; r.canGoOn() {
+		t.Error("a repair with no budget")
+	}
+	if r.verdict.CostUSD, r.deadline = 0, time.Now().Add(-time.Second); r.canGoOn() {
+		t.Error("a repair past the deadline")
+	}
+}
+
 func TestSpeedLeavesChecksAMinute(t *testing.T) {
 	for _, c := range []struct {
 		limit time.Duration
