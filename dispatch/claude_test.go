@@ -94,6 +94,14 @@ END`}
 	}
 }
 
+func TestClaudeWithNoSandboxAndAPlainAnswer(t *testing.T) {
+	f, _ := setUpClaude(t, modeltest.Bash(fix), modeltest.Say("It was off by one."), modeltest.Say("As I said."))
+	f.job.Config.Sandbox.Command = config.NoSandbox
+	v := f.run()
+	f.expect(v, verdict.Succeeded, "")
+	f.contains(v.Summary, "It was off by one.")
+}
+
 func TestClaudeStallIsNudged(t *testing.T) {
 	finish := modeltest.Finish("Awake again.")
 	finish.Stay = true

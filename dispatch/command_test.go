@@ -165,14 +165,15 @@ func TestTypedLineSteers(t *testing.T) {
 	pool := f.pool()
 	r := f.start(f.ctx, pool, id)
 	r.notice(verdict.Noted)
-	if _, err := pool.AttachCommand(id); err != nil {
-		t.Error(err)
-	}
+	// Another pane is the person's terminal.
+	f.tmux(append([]string{"new-session", "-d", "-s", "person", "env", "TMUX="}, must(pool.AttachCommand(id)).Args...)...)
 	if _, err := pool.AttachCommand(id[:3]); err == nil {
 		t.Error("a prefix of the id names the run")
 	}
-	f.until("the pane shows the agent", func() bool { return strings.Contains(f.tmux("capture-pane", "-p"), "    Looking around") })
-	f.tmux("send-keys", "never mind", "C-c", "C-d", "try 42 — naïvely", "Enter")
+	f.until("the pane shows the agent", func() bool {
+		return strings.Contains(f.tmux("capture-pane", "-p", "-t", "=person:"), "    Looking around")
+	})
+	f.tmux("send-keys", "-t", "=person:", "never mind", "C-c", "C-d", "try 42 — naïvely", "Enter")
 
 	v := r.wait()
 	f.expect(v, verdict.Succeeded, "")

@@ -83,7 +83,7 @@ func TestDaemonKilledDuringLaunch(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, tally)
 	pool := f.pool()
-	delays := []time.Duration{0, 0, 1, 2, 4, 6, 9, 13, 20, 30, 45, 70}
+	delays := []int{0, 0, 1, 2, 4, 6, 9, 13, 20, 30, 45, 70}
 	for i, delay := range delays {
 		id := fmt.Sprint("run-", i)
 		cmd := exec.Command(f.options.Executable, "daemon")
@@ -94,7 +94,7 @@ func TestDaemonKilledDuringLaunch(t *testing.T) {
 		}
 		must(output.ReadString('\n'))
 		// The delay only picks the instant; every instant must give the same result.
-		time.AfterFunc(delay*time.Millisecond, func() { _ = cmd.Process.Kill() })
+		time.AfterFunc(time.Duration(delay)*time.Millisecond, func() { _ = cmd.Process.Kill() })
 		_ = cmd.Wait()
 		f.expect(f.start(f.ctx, pool, id).wait(), verdict.NoChange, "")
 	}

@@ -73,7 +73,7 @@ func (r *run) confine(p part) (*sandbox.Sandbox, error) {
 		CacheDir: r.cacheDir(),
 		Read:     slices.Concat([]string{filepath.Join(r.Mirror, "objects"), r.filesDir(p), gate[0]}, r.program.read),
 		Write:    []string{r.channelDir()},
-		Hide:     []string{r.StateDir, r.Config.Root},
+		Hide:     []string{r.StateDir, r.Config.Root, r.Config.Signing.Key},
 	})
 	if err != nil {
 		return nil, err
