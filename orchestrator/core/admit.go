@@ -95,7 +95,7 @@ func freeSlots(s *State, rules Rules, now time.Time) int {
 		return 0
 	case pause == nil:
 		return free
-	case pause.Until.IsZero() || now.Before(pause.Until) || trying:
+	case pause.Holds(now) || trying:
 		return 0
 	}
 	return min(free, 1)

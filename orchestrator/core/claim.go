@@ -94,7 +94,7 @@ type ClaimTaken struct {
 func (*ClaimTaken) Type() string { return "claim.taken" }
 
 func (c *ClaimTaken) apply(_ *State, sig *Signal, _ Event) {
-	sig.Claim, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, false
+	sig.Claim, sig.Round.Again, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, false, false
 }
 
 // ClaimHeld records that another sentinel has the claim.

@@ -62,15 +62,15 @@ func (in PullSeen) decide(d *decision) error {
 // Reviewed carries the writers' reviews that ask for work.
 type Reviewed struct {
 	About
-	// Review is the ID of the newest.
-	Review int64
-	Text   string
+	// After is the review that the look began after, and Review is the last.
+	After, Review int64
+	Text          string
 }
 
 func (in Reviewed) decide(d *decision) error {
 	sig := d.state.Signals[in.Signal]
 	switch {
-	case sig == nil || !sig.takesReviews() || in.Review <= sig.LastReview:
+	case sig == nil || !sig.takesReviews() || in.After != sig.LastReview:
 	case sig.Round.ReviewFollowUps >= MaxFollowUps:
 		d.emit(sig.ID, &ReviewDeclined{
 			Review: in.Review,

@@ -37,7 +37,7 @@ func (d *decision) end(sig *Signal, ended *RoundEnded, tell telling) {
 		return
 	}
 	if tell {
-		d.queue(sig, Write{Kind: Comment, On: sig.audience(), Claimed: ended.Phase != Succeeded})
+		d.queue(sig, Write{Kind: Comment, On: sig.audience(), Claimed: sig.Claim.Mine && ended.Phase != Succeeded})
 	}
 	if sig.Claim.Mine {
 		d.finishClaim(sig, ended.Phase)

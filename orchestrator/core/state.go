@@ -14,6 +14,7 @@ package core
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -69,6 +70,11 @@ type Pause struct {
 	Seq   uint64 `json:"seq"`
 }
 
+// Holds reports whether there is a pause that lets no run try yet.
+func (p *Pause) Holds(now time.Time) bool {
+	return p != nil && (p.Until.IsZero() || now.Before(p.Until))
+}
+
 // Cap says which budget keeps work queued.
 type Cap struct {
 	Reason string `json:"reason,omitempty"`
@@ -88,4 +94,20 @@ func (s *State) oldestFirst(keep func(*Signal) bool) []*Signal {
 		return cmp.Or(a.Round.At.Compare(b.Round.At), cmp.Compare(a.Round.EventID, b.Round.EventID), cmp.Compare(a.Born, b.Born))
 	})
 	return kept
+}
+
+// Running reports whether any run holds a slot.
+func (s *State) Running() bool {
+	for _, sig := range s.Signals {
+		if sig.Live != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// IsLive reports whether the named run holds a slot.
+func (s *State) IsLive(run string) bool {
+	sig := s.Signals[run[:max(strings.LastIndexByte(run, '-'), 0)]]
+	return sig != nil && sig.Live != nil && sig.Live.ID == run
 }

@@ -7,6 +7,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
 
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
@@ -50,21 +54,24 @@ func load(s *ledger.Snapshot) (*core.State, error) {
 	return state, nil
 }
 
-// PageIn adds to the state those of the named signals that it lacks.
-func (j Journal) PageIn(state *core.State, ids []string) error {
-	for _, id := range ids {
+// Now is the wall clock's time, as the ledger will give it back.
+func Now() time.Time { return time.Now().UTC().Round(0) }
+
+// Step is core.Step, after adding to the state the signals that the input names.
+func (j Journal) Step(state *core.State, rules core.Rules, in core.Input, now time.Time) ([]core.Event, error) {
+	for _, id := range in.Names(state.Global) {
 		if state.Signals[id] != nil {
 			continue
 		}
 		sig, err := j.Signal(id)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if sig != nil {
 			state.Signals[id] = sig
 		}
 	}
-	return nil
+	return core.Step(state, rules, in, now)
 }
 
 // Commit stores events that have been applied to the state, and then drops
@@ -94,6 +101,14 @@ func (j Journal) Commit(state *core.State, events []core.Event) error {
 		}
 	}
 	return nil
+}
+
+// Full reports whether Commit failed for want of space. bbolt keeps only the
+// text of some causes.
+func Full(err error) bool {
+	return slices.ContainsFunc([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, func(cause syscall.Errno) bool {
+		return strings.Contains(err.Error(), cause.Error())
+	})
 }
 
 func changedRows(state *core.State, events []core.Event) ([]ledger.Row, error) {

@@ -98,6 +98,9 @@ type Entry struct {
 	Data   json.RawMessage `json:"data"`
 }
 
+// Event decodes the entry.
+func (e Entry) Event() (core.Event, error) { return decodeEvent(e.record()) }
+
 func (e Entry) record() ledger.Record {
 	return ledger.Record{Seq: e.Seq, Time: e.Time, Type: e.Type, Stream: e.Signal, Data: e.Data}
 }

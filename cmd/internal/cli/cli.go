@@ -1,0 +1,87 @@
+// Package cli is sentinel's command line. Its commands parse, call and print,
+// and hold no rules.
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"sentinel/dispatch/runner"
+	"sentinel/hookgate"
+	"sentinel/internal/text"
+)
+
+// app holds what commands use of the process.
+type app struct {
+	in       io.Reader
+	out, err io.Writer
+	now      func() time.Time
+}
+
+// Main runs a command line and returns its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	// These two run for every tool call and every attempt, so they skip the rest.
+	switch {
+	case len(args) > 0 && args[0] == "hookgate":
+		return hookgate.Main(args[1:], stdin, stdout, stderr)
+	case len(args) == 2 && args[0] == "runner":
+		return runner.Main(args[1])
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+
+	root := (&app{in: stdin, out: stdout, err: stderr, now: time.Now}).root()
+	root.SetArgs(args)
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(stderr, "sentinel:", text.Terminal(err.Error()))
+		return 1
+	}
+	return 0
+}
+
+func (a *app) root() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "sentinel",
+		Short: "Turn labelled GitHub issues into draft pull requests, with proof",
+		Example: `  sentinel init --enable && sentinel run
+  sentinel status`,
+		SilenceUsage: true, SilenceErrors: true,
+	}
+	root.SetIn(a.in)
+	root.SetOut(a.out)
+	root.SetErr(a.err)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Start and stop", a.initCommand(), a.runCommand(), a.kickoffCommand(), a.stopCommand(), a.demoCommand())
+	group("Look", a.statusCommand(), a.eventsCommand(), a.logsCommand(), a.attachCommand())
+	group("Steer", a.retryCommand(), a.cancelCommand(), a.sayCommand(), a.pauseCommand(), a.resumeCommand())
+	group("Maintain", a.ledgerCommand(), a.playbookCommand(),
+		&cobra.Command{Use: "hookgate", Short: "The embedded gate; see `sentinel hookgate help`", Run: func(*cobra.Command, []string) {
+			hookgate.Main([]string{"help"}, a.in, a.out, a.err)
+		}})
+	return root
+}
+
+// parent returns a command that only holds others, and refuses a word that names none.
+func parent(use, short string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs, RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
+	cmd.AddCommand(children...)
+	return cmd
+}

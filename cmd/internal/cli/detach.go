@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"sentinel/orchestrator/control"
+	"sentinel/orchestrator/statedir"
+)
+
+// maxLogBytes is the size past which a detached daemon starts a new log.
+const maxLogBytes = 16 << 20
+
+// detach starts a daemon in its own session, and returns once it answers.
+func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error {
+	self, err := os.Executable()
+	if err := errors.Join(err, dir.Make(), dir.Free()); err != nil {
+		return err
+	}
+	if info, err := os.Stat(dir.Log()); err == nil && info.Size() > maxLogBytes {
+		if err := os.Rename(dir.Log(), dir.Log()+".old"); err != nil {
+			return err
+		}
+	}
+	log, err := os.OpenFile(dir.Log(), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	start, err := log.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	child := exec.Command(self, "run", "--speed", strconv.Itoa(o.speed), "--once="+strconv.FormatBool(o.once))
+	child.Stdout, child.Stderr, child.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
+	if err := child.Start(); err != nil {
+		return err
+	}
+	exited := make(chan error, 1)
+	go func() { exited <- child.Wait() }()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case err := <-exited:
+			if err == nil {
+				return nil
+			}
+			said, _ := io.ReadAll(io.NewSectionReader(log, start, maxLogBytes))
+			return fmt.Errorf("the daemon did not start:\n%s", strings.TrimSpace(string(said)))
+		case <-time.After(10 * time.Millisecond):
+		}
+		if snap, err := control.State.Call(ctx, dir, 0); err == nil && snap.Daemon != nil && snap.Daemon.PID == child.Process.Pid {
+			fmt.Fprintf(a.out, "sentinel is running (pid %d), and logs to %s\n", snap.Daemon.PID, dir.Log())
+			return nil
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+
+	"sentinel/orchestrator"
+	"sentinel/orchestrator/control"
+	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/statedir"
+)
+
+// host runs an engine inside a kickoff, for as long as no other process does.
+type host struct {
+	project *orchestrator.Project
+	log     *slog.Logger
+	stop    context.CancelFunc
+	ended   chan error
+}
+
+// ensure returns the state once some engine answers.
+func (h *host) ensure(ctx context.Context) (control.Snapshot, error) {
+	for {
+		snap, err := snapshot(ctx, h.project.Dir, 0)
+		if err != nil || snap.Daemon != nil {
+			return snap, err
+		}
+		if h.stop != nil {
+			return snap, cmp.Or(h.close(), errors.New("sentinel was stopped; the next run or kickoff takes the work up"))
+		}
+		err = h.start(ctx)
+		if _, taken := errors.AsType[*statedir.Taken](err); err != nil && !taken {
+			return snap, err
+		}
+	}
+}
+
+func (h *host) start(ctx context.Context) error {
+	engine, err := orchestrator.Open(ctx, h.project, orchestrator.Options{Mode: orchestrator.ByHand, Log: h.log, Stored: func(core.Event) {}})
+	if err != nil {
+		return err
+	}
+	// Ctrl-C must leave the engine up for long enough to stop the agent.
+	ctx, h.stop = context.WithCancel(context.WithoutCancel(ctx))
+	h.ended = make(chan error, 1)
+	go func() {
+		h.ended <- errors.Join(engine.Run(ctx, control.Serve(engine)), engine.Close())
+		close(h.ended)
+	}()
+	return nil
+}
+
+func (h *host) close() error {
+	if h.stop == nil {
+		return nil
+	}
+	h.stop()
+	return <-h.ended
+}

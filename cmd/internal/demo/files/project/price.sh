@@ -1,0 +1,4 @@
+# total CENTS PERCENT prints a price after a discount.
+total() {
+  echo $(($1 - $1 / 100 * $2))
+}

@@ -1,0 +1,52 @@
+package orchestrator
+
+import (
+	"context"
+
+	"sentinel/dispatch/claim"
+	"sentinel/internal/text"
+	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/journal"
+)
+
+// take takes or renews a claim. A push that has begun is seen through even if
+// the claim is no longer wanted, so that the core can give it back.
+func (e *Engine) take(ctx context.Context, w *worker, effect core.Take) error {
+	return e.persist(ctx, w, effect.Signal, func() error {
+		claimed, err := e.claim(e.running, effect.Signal, effect.Want)
+		if err != nil {
+			return err
+		}
+		return e.loop.submit(e.running, claimed)
+	})
+}
+
+// claim's errors are never permanent: without a claim there is nothing to do but wait.
+func (e *Engine) claim(ctx context.Context, signal string, want core.Want) (core.Claimed, error) {
+	conn, err := e.hub.connect(ctx)
+	if err != nil {
+		return core.Claimed{}, err
+	}
+	period := e.rules().ClaimPeriod()
+	if soonest := journal.Now().Add(period); want.Expires.Before(soonest) {
+		want.Expires = soonest // it has waited out an outage
+	}
+	result, err := conn.claims.Take(ctx, signal, claim.Want{
+		Round: want.EventID, Expires: want.Expires, Again: want.Again, Force: want.Steal,
+		Period: period, StealAfter: e.Config.Claims.StealAfter,
+	})
+	if err != nil {
+		return core.Claimed{}, passing{err}
+	}
+	claimed := core.Claimed{About: core.About{Signal: signal}, Round: want.Round}
+	holder := text.Cut(text.Line(result.Holder), 200)
+	switch result.State {
+	case claim.Mine:
+		claimed.Claim = core.Claim{Mine: true, Expires: want.Expires}
+	case claim.Held:
+		claimed.Claim = core.Claim{Holder: holder, Expires: result.Expires}
+	case claim.Finished:
+		claimed.Claim.Holder, claimed.Finished = holder, core.Phase(result.Outcome)
+	}
+	return claimed, nil
+}

@@ -1,0 +1,88 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"sentinel/dispatch/mirror"
+	"sentinel/orchestrator/core"
+	"sentinel/sources/github"
+)
+
+const (
+	firstRetry   = 250 * time.Millisecond
+	longestRetry = time.Minute
+	// A failure shows in status after reportAfter tries. A single pass gives up
+	// after stuckAfter, or on a rate limit longer than longPause.
+	reportAfter = 3
+	stuckAfter  = 7
+	longPause   = 2 * time.Minute
+)
+
+// backOff returns how long to wait after the nth failure in a row, and whether
+// that is the point at which a single pass gives up.
+func (e *Engine) backOff(failures int) (wait time.Duration, stuck bool) {
+	wait = min(firstRetry<<min(failures-1, 10), longestRetry) / time.Duration(e.Speed)
+	wait = max(wait, min(10*time.Millisecond<<min(failures, 6), 500*time.Millisecond)) // at any speed
+	var pause time.Duration
+	if e.client != nil {
+		pause = time.Until(e.client.PausedUntil())
+	}
+	return max(wait, pause), failures >= stuckAfter || pause > longPause
+}
+
+// persist repeats a step for a signal through an outage of any length. It
+// returns nil, an error that repeating cannot mend, or that of ctx.
+func (e *Engine) persist(ctx context.Context, w *worker, signal string, step func() error) error {
+	about, reported := core.About{Signal: signal}, false
+	for failures := 1; ; failures++ {
+		err := step()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err == nil || permanent(err) {
+			if reported {
+				w.setStuck(nil)
+				err = errors.Join(err, e.loop.submit(ctx, core.Delayed{About: about}))
+			}
+			return err
+		}
+		wait, stuck := e.backOff(failures)
+		if !reported && (failures >= reportAfter || stuck) {
+			reported = true
+			if err := e.loop.submit(ctx, core.Delayed{About: about, Reason: e.describe(err)}); err != nil {
+				return err
+			}
+		}
+		if stuck {
+			w.setStuck(fmt.Errorf("%s is waiting: %s", signal, e.describe(err)))
+		}
+		if err := sleep(ctx, wait); err != nil {
+			return err
+		}
+	}
+}
+
+// final marks an error that repeating cannot mend.
+type final struct{ error }
+
+func (f final) Unwrap() error { return f.error }
+
+// passing marks an error to wait out, whatever lies beneath it.
+type passing struct{ error }
+
+func permanent(err error) bool {
+	_, isFinal := errors.AsType[final](err)
+	return isFinal || github.Permanent(err) || mirror.Permanent(err)
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

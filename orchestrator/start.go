@@ -1,0 +1,97 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/internal/config"
+	"sentinel/orchestrator/core"
+)
+
+// start is where a run's work begins; see dispatch.Job.
+type start struct{ base, parent, seed string }
+
+// findStart continues an open pull request's branch, and otherwise begins at
+// the tip of the default branch.
+func (a *attendance) findStart(ctx context.Context) (from start, err error) {
+	if a.sig.Task() {
+		return start{base: a.sig.Round.Manual.Base, parent: a.sig.Round.Manual.Base}, nil
+	}
+	if _, err := a.hub.connect(ctx); err != nil {
+		return from, err
+	}
+	if err := a.mirror.Refresh(ctx); err != nil {
+		return from, err
+	}
+	_, tip := a.mirror.Default()
+	from = start{base: tip, parent: tip}
+
+	parent, open := a.mirror.Tip(a.lastBranch())
+	if open {
+		if _, open, err = a.client.OpenPull(ctx, a.lastBranch()); err != nil {
+			return from, err
+		}
+	}
+	switch {
+	case open:
+		from.parent = parent
+		if from.base, err = a.mirror.MergeBase(ctx, tip, parent); err != nil {
+			return from, final{err}
+		}
+		return from, a.checkSignatures(ctx, a.lastBranch(), from.base, parent)
+	case a.sig.Round.FollowUp != "":
+		return from, final{errors.New("the pull request is no longer open")}
+	case a.sig.Round.Proof == verdict.ProveFix:
+		from.seed, err = a.findSeed()
+	}
+	return from, err
+}
+
+// findSeed returns the commit of a proven replicate of the same issue. It is
+// sentinel's own, from the mirror, whatever has happened to its branch since.
+func (a *attendance) findSeed() (string, error) {
+	siblings, err := a.journal.Matching(core.IssuePrefix(a.sig.Issue))
+	for _, s := range siblings {
+		if s.Phase == core.Succeeded && s.Round.Proof == verdict.ProveFailure && s.Round.Evidence == verdict.Proven {
+			return s.Head.Commit, nil
+		}
+	}
+	return "", err
+}
+
+func (a *attendance) checkSignatures(ctx context.Context, branch, base, tip string) error {
+	unsigned, err := a.mirror.VerifySignatures(ctx, base, tip)
+	if err != nil || len(unsigned) == 0 {
+		return err
+	}
+	finding := fmt.Sprintf("%s has commits that no allowed key signed (%d, such as %.10s)", branch, len(unsigned), unsigned[0])
+	if a.Config.Signing.Enforcement != config.Enforce {
+		a.notice(ctx, verdict.Notice{Kind: verdict.Warned, Text: finding})
+		return nil
+	}
+	a.refusal = finding + ", and signing_enforcement is enforce; sign them, or list their key in allowed_signers"
+	return final{errors.New(a.refusal)}
+}
+
+// lastBranch is the branch that an earlier run, perhaps another sentinel's, left.
+func (a *attendance) lastBranch() string {
+	if a.sig.Head.Branch != "" {
+		return a.sig.Head.Branch
+	}
+	return "sentinel/" + a.sig.ID
+}
+
+// newBranch is a name that neither the origin nor an earlier round has used.
+func (a *attendance) newBranch() string {
+	for n := a.sig.Round.Number; ; n++ {
+		name := "sentinel/" + a.sig.ID
+		if n > 1 {
+			name = fmt.Sprintf("%s-%d", name, n)
+		}
+		if _, taken := a.mirror.Tip(name); !taken {
+			return name
+		}
+	}
+}
