@@ -16,7 +16,7 @@ type comment struct{ issue, kind, text string }
 
 // judgeGated applies gated_git_commands and comment_discipline. Its verdict has
 // a basis if either had a say.
-func (g *gate) judgeGated(l line) verdict {
+func (g *gate) judgeGated(l line, dir string) verdict {
 	var v verdict
 	// A note that the line itself writes counts, as in "note && commit".
 	var written []string
@@ -27,7 +27,7 @@ func (g *gate) judgeGated(l line) verdict {
 	}
 	for _, command := range l.Commands {
 		var issue, needed string
-		if hit, gated := rule.Match(g.Gate.Gated, command); gated {
+		if hit, gated := rule.Match(g.Gate.Gated, command, dir, g.root); gated {
 			if g.activeIssue() == "" {
 				return refuse("%s needs an active issue. %s", quote(command), g.howToWork()).by("gated_git_commands", hit.Entry)
 			}

@@ -86,15 +86,17 @@ func (g *gate) origin(b basis) string {
 	case g.role == dispatched:
 		return g.policy
 	}
+	// Only a list has items with places of their own.
+	if !strings.HasSuffix(b.key, "_commands") {
+		b.item = ""
+	}
 	const byDefault = "the default, which " + config.File + " can replace"
 	if g.role == agent {
 		// These three have defaults of their own for agents; the rest are inherited.
 		own := b.key == "tracking_mode" || b.key == "blocked_git_commands" || b.key == "gated_git_commands"
-		if place := origin(g.root, "agent_overrides."+b.key, b.item); place != "" || own {
+		if place := config.Origin(g.root, "agent_overrides."+b.key, b.item); place != "" || own {
 			return cmp.Or(place, byDefault+" under agent_overrides")
 		}
 	}
-	return cmp.Or(origin(g.root, b.key, b.item), byDefault)
+	return cmp.Or(config.Origin(g.root, b.key, b.item), byDefault)
 }
-
-func origin(_, _, _ string) string { return "" }

@@ -1,6 +1,7 @@
 package hookgate_test
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 )
@@ -73,6 +74,11 @@ func TestEveryShellToolIsJudged(t *testing.T) {
 	}
 }
 
+func TestWholeTreeByItsAbsolutePath(t *testing.T) {
+	p := newProject(t, files{configFile: relaxed})
+	p.bash("git restore '" + p.root + "'").blocks("git restore .")
+}
+
 func TestBareShellIsRefusedOnlyForCodex(t *testing.T) {
 	p := newProject(t, files{configFile: relaxed})
 	p.send("codex-PreToolUse-Bash", "tool_input.command", "bash").blocks("cannot be checked")
@@ -97,6 +103,9 @@ func TestWhoIsAnAgent(t *testing.T) {
 			p.send("claude-PreToolUse-Bash", "cwd", cwd, "tool_input.command", "git push -f").blocks("git push -")
 			p.send("claude-PreToolUse-Write", "cwd", cwd, "tool_input.file_path", "main.go").silent()
 			p.send("claude-PreToolUse-Write", "cwd", cwd, "tool_input.file_path", filepath.Join(p.root, configFile)).blocks("only a person")
+			must(t, os.Symlink("../mine.json", filepath.Join(p.root, ".crosslink/hook-config.local.json")))
+			p.write(files{"mine.json": "{}"})
+			p.send("claude-PreToolUse-Write", "cwd", cwd, "tool_input.file_path", p.root+"/mine.json").blocks("only a person")
 		})
 	}
 }

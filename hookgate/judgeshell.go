@@ -23,7 +23,7 @@ func (g *gate) judgeShell(c dialect.Call) verdict {
 		return verdict{}
 	}
 	for _, command := range line.Commands {
-		if hit, ok := rule.Match(g.Gate.Blocked, command); ok {
+		if hit, ok := rule.Match(g.Gate.Blocked, command, c.Dir, g.root); ok {
 			return g.refuseBlocked(command, hit).by("blocked_git_commands", hit.Entry)
 		}
 		if command.Interactive && c.Agent == dialect.Codex && g.tracked {
@@ -36,7 +36,7 @@ func (g *gate) judgeShell(c dialect.Call) verdict {
 	if g.ReadOnly && !rule.Allowed(reading, line.Script) {
 		return refuse("a review only reads. Use git diff, git log, git show, cat, grep or ls.")
 	}
-	v := g.judgeGated(line)
+	v := g.judgeGated(line, c.Dir)
 	switch {
 	case v.denial != "" || v.basis.key != "":
 		return v

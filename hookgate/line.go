@@ -1,6 +1,7 @@
 package hookgate
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -40,7 +41,7 @@ func (l line) spelled() []string {
 // ownCommand recognises the commands through which an agent satisfies the
 // gate. Sync is not among them, since it can take the gate away.
 func ownCommand(args []string) ([]string, bool) {
-	if shell.Program(args[0]) == "sentinel" && len(args) > 1 && args[1] == program {
+	if len(args) > 1 && args[1] == program && (shell.Program(args[0]) == "sentinel" || isSelf(args[0])) {
 		args = args[1:]
 	}
 	if shell.Program(args[0]) != program {
@@ -51,6 +52,11 @@ func ownCommand(args []string) ([]string, bool) {
 		args = args[2:]
 	}
 	return args, len(args) > 0 && slices.Contains([]string{"work", "note", "log", "validate", "explain", "help", "--help"}, args[0])
+}
+
+func isSelf(path string) bool {
+	self, err := os.Executable()
+	return err == nil && path == self
 }
 
 // kindOf returns the value of a --kind flag.

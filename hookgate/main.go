@@ -26,9 +26,6 @@ type invocation struct {
 	stdout, stderr  io.Writer
 }
 
-// usageError is a mistake in the command line.
-type usageError struct{ error }
-
 // Main runs the gate with a program's arguments, less its name, and returns
 // the exit code. With no command it answers the hook payload on stdin.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
@@ -38,6 +35,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (code int) {
 			code = dialect.Blocked
 		}
 	}()
+	// Under another name, the lean program is located as if it were sentinel.
+	if len(args) > 0 && args[0] == program {
+		args = args[1:]
+	}
 	in := invocation{stdout: stdout, stderr: stderr}
 	flags := newFlags()
 	flags.StringVar(&in.policy, "policy", "", "")
@@ -95,35 +96,6 @@ func (in invocation) exit(err error) int {
 func (in invocation) printf(format string, args ...any) {
 	fmt.Fprint(in.stdout, text.Terminal(fmt.Sprintf(format, args...)))
 }
-
-func newFlags() *flag.FlagSet {
-	flags := flag.NewFlagSet(program, flag.ContinueOnError)
-	flags.SetOutput(io.Discard)
-	return flags
-}
-
-// parseFlags returns a command's operands, of which there may be up to most.
-// Flags may come before or after them.
-func parseFlags(flags *flag.FlagSet, args []string, most int) ([]string, error) {
-	var operands []string
-	for len(args) > 0 {
-		if err := flags.Parse(args); err != nil {
-			return nil, usageError{err}
-		}
-		rest := flags.Args()
-		if taken := len(args) - len(rest); len(rest) == 0 || taken > 0 && args[taken-1] == "--" {
-			operands = append(operands, rest...)
-			break
-		}
-		operands, args = append(operands, rest[0]), rest[1:]
-	}
-	if len(operands) > most {
-		return nil, usageError{fmt.Errorf("%q is one argument too many", operands[most])}
-	}
-	return operands, nil
-}
-
-func (e usageError) Unwrap() error { return e.error }
 
 // isDevice reports whether r is a terminal, at which a person would wait for ever.
 func isDevice(r io.Reader) bool {

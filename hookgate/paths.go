@@ -54,7 +54,15 @@ func (g *gate) ruleFiles() []string {
 // ignored because some file systems ignore it.
 func isOneOf(path string, files []string) bool {
 	target := resolve(path)
-	return slices.ContainsFunc(files, func(file string) bool { return strings.EqualFold(resolve(file), target) })
+	existing, _ := os.Stat(target)
+	return slices.ContainsFunc(files, func(file string) bool {
+		if strings.EqualFold(filepath.Base(file), filepath.Base(target)) {
+			return strings.EqualFold(resolve(file), target)
+		}
+		// A link under another name.
+		other, err := os.Stat(file)
+		return err == nil && os.SameFile(existing, other)
+	})
 }
 
 // under returns path from dir, if it lies there. Both are clean and absolute.

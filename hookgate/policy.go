@@ -11,7 +11,10 @@ import (
 	"sentinel/hookgate/userhook"
 	"sentinel/internal/config"
 	"sentinel/internal/scope"
+	"sentinel/internal/text"
 )
+
+const maxPolicy = 16 << 20
 
 // ClaudeEvents are the hook events that a Claude Code settings file should
 // route to the gate.
@@ -62,11 +65,11 @@ func (p Policy) Write(path string) error {
 
 func readPolicy(path string) (Policy, error) {
 	var p Policy
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return p, err
+	content, err := text.ReadFile(path, maxPolicy)
+	if err == nil {
+		err = json.Unmarshal([]byte(content), &p)
 	}
-	if err := json.Unmarshal(data, &p); err != nil {
+	if err != nil {
 		return p, fmt.Errorf("%s: %w", path, err)
 	}
 	if p.Workspace == "" {

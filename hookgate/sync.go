@@ -1,6 +1,7 @@
 package hookgate
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -33,7 +34,7 @@ func (in invocation) sync(args []string) error {
 	case err != nil:
 		return err
 	case g.role == dispatched:
-		return fmt.Errorf("sentinel installs the gate for this task; leave it as it is")
+		return errors.New("sentinel installs the gate for this task; leave it as it is")
 	case !*remove:
 		return g.install()
 	}

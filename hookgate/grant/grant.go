@@ -3,7 +3,6 @@
 package grant
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -59,14 +58,27 @@ func covers(specifier string, u dialect.Use) bool {
 	switch u.Tool {
 	case "WebFetch":
 		domain, ok := strings.CutPrefix(specifier, "domain:")
-		address, err := url.Parse(argument("url"))
-		return ok && err == nil && glob(strings.ToLower(domain), strings.ToLower(address.Hostname()))
+		return ok && glob(strings.ToLower(domain), host(argument("url")))
 	case "Agent":
 		return glob(specifier, argument("subagent_type"))
 	case "Skill":
 		return glob(strings.TrimRight(strings.TrimSuffix(specifier, "*"), ": "), argument("skill")) || glob(specifier, argument("skill"))
 	}
 	return false
+}
+
+// host returns the host of a web address. Parsers disagree about addresses with
+// a user or an escape in that part, so those have none.
+func host(address string) string {
+	scheme, rest, _ := strings.Cut(strings.ToLower(address), "://")
+	if end := strings.IndexAny(rest, "/?#"); end >= 0 {
+		rest = rest[:end]
+	}
+	if scheme != "http" && scheme != "https" || strings.ContainsAny(rest, `@\%`) {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, ":")
+	return name
 }
 
 func split(pattern string) (name, specifier string) {

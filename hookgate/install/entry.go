@@ -11,18 +11,22 @@ import (
 )
 
 // IsGate reports whether a hook's command line does nothing but run the gate,
-// wherever that is installed.
+// wherever that is installed. Every call asks this of every hook, so it does not
+// parse the line.
 func IsGate(command string) bool {
-	if !strings.Contains(command, "hookgate") {
+	path, embedded := strings.CutSuffix(strings.TrimSpace(command), " hookgate")
+	ends := " \t\n;&|"
+	if n := len(path); n > 2 && path[0] == path[n-1] && (path[0] == '\'' || path[0] == '"') {
+		path, ends = strings.ReplaceAll(path[1:n-1], `'\''`, ""), path[:1]
+	}
+	if strings.ContainsAny(path, ends) {
 		return false
 	}
-	script, err := shell.Analyze(command)
-	if err != nil || len(script.Commands) != 1 {
-		return false
+	if embedded {
+		// Sync writes an absolute path, under whatever name the program was given.
+		return filepath.Base(path) == "sentinel" || filepath.IsAbs(path)
 	}
-	args := script.Commands[0].Args
-	return len(args) == 1 && filepath.Base(args[0]) == "hookgate" ||
-		len(args) == 2 && strings.HasPrefix(filepath.Base(args[0]), "sentinel") && args[1] == "hookgate"
+	return filepath.Base(path) == "hookgate"
 }
 
 // entry returns the definition that routes one of a's events to the gate. The
@@ -35,6 +39,8 @@ func entry(a dialect.Agent, event string, argv []string) string {
 	case dialect.EventNamed(event) == dialect.BeforeTool:
 		// Otherwise a gate that is missing or crashes would let everything through.
 		hook += `,"timeout":600,"onFailure":"block"`
+	case dialect.EventNamed(event) != dialect.SessionEnd:
+		hook += `,"timeout":600`
 	}
 	return `{"hooks":[{` + hook + `}]}`
 }

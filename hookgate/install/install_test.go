@@ -124,3 +124,14 @@ func FuzzAddThenStrip(f *testing.F) {
 		}
 	})
 }
+
+func TestIsGate(t *testing.T) {
+	for command, want := range map[string]bool{
+		"hookgate": true, `"$HOME/my bin/hookgate"`: true, "sentinel hookgate": true, "'/my bin/tool' hookgate": true,
+		"make hookgate": false, "cat /bin/hookgate": false, "./audit;/bin/hookgate": false, "'a' && '/bin/hookgate'": false, "hookgate log": false,
+	} {
+		if IsGate(command) != want {
+			t.Errorf("IsGate(%s) is %t", command, !want)
+		}
+	}
+}

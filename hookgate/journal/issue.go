@@ -14,19 +14,21 @@ import (
 	"unicode"
 
 	"github.com/google/renameio/v2"
+
+	"sentinel/internal/text"
 )
 
 func issueFile(root string) string { return filepath.Join(root, ".crosslink", ".active-issue") }
 
 // ParseIssue returns an issue's identifier, such as 12, L3 or APP-7, without
 // the # that people put before it.
-func ParseIssue(text string) (string, error) {
-	id := strings.TrimPrefix(strings.TrimSpace(text), "#")
+func ParseIssue(typed string) (string, error) {
+	id := strings.TrimPrefix(strings.TrimSpace(typed), "#")
 	foreign := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_./#", r)
 	}
 	if id == "" || id[0] == '-' || len(id) > 100 || strings.ContainsFunc(id, foreign) {
-		return "", fmt.Errorf("%.100q is not an issue; give its number or a short name without spaces", text)
+		return "", fmt.Errorf("%.100q is not an issue; give its number or a short name without spaces", typed)
 	}
 	return id, nil
 }
@@ -34,8 +36,8 @@ func ParseIssue(text string) (string, error) {
 // ActiveIssue returns the issue that the project's own file names, if any.
 func ActiveIssue(root string) string {
 	// A file that cannot be read names no issue, and setting one shows why.
-	data, _ := os.ReadFile(issueFile(root))
-	return firstIssue(strings.TrimPrefix(string(data), "\ufeff"))
+	content, _ := text.ReadFile(issueFile(root), 64<<10)
+	return firstIssue(content)
 }
 
 // AskCrosslink returns the issue that crosslink's session is working on, if
@@ -58,8 +60,8 @@ func AskCrosslink(root, binary string) string {
 	return ""
 }
 
-func firstIssue(text string) string {
-	for word := range strings.FieldsSeq(text) {
+func firstIssue(s string) string {
+	for word := range strings.FieldsSeq(s) {
 		id, _ := ParseIssue(strings.TrimSuffix(word, ":"))
 		return id
 	}

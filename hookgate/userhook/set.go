@@ -4,7 +4,7 @@
 package userhook
 
 import (
-	"fmt"
+	"strconv"
 	"time"
 
 	"sentinel/hookgate/dialect"
@@ -73,7 +73,7 @@ func (s Set) Longest() time.Duration {
 type Source string
 
 // At returns the source for a line of a file.
-func At(file string, line int) Source { return Source(fmt.Sprintf("%s:%d", file, line)) }
+func At(file string, line int) Source { return Source(file + ":" + strconv.Itoa(line)) }
 
 // Problem is a fault in a rule file.
 type Problem struct {
