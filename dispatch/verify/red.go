@@ -3,12 +3,12 @@ package verify
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sentinel/dispatch/process"
 	"sentinel/dispatch/verdict"
+	"sentinel/dispatch/verify/lazy"
 	"sentinel/dispatch/verify/narrow"
 	"sentinel/dispatch/verify/runlog"
 	"sentinel/internal/text"
@@ -33,7 +33,7 @@ func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err
 // weighRed judges a suite that fails on both sides, with no new failure named.
 func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection string, err error) {
 	command := text.Code(r.Command)
-	if missing := notFound.FindString(base.Output); missing != "" && base.Exit == process.ExitNotRun && r.Exit == base.Exit {
+	if missing := notFound().FindString(base.Output); missing != "" && base.Exit == process.ExitNotRun && r.Exit == base.Exit {
 		return "", fmt.Errorf("the test command %s cannot start (%s); install the program, or add its folder to sandbox.read", command, missing)
 	}
 	v.warnRed(base)
@@ -82,19 +82,19 @@ func (v *verification) warnRed(base *run) {
 }
 
 var (
-	notFound  = regexp.MustCompile(`(?m)^sh: .* not found$`)
-	complaint = regexp.MustCompile(`(?im)^.*(?:fail|error|not ok).*$`)
-	digits    = regexp.MustCompile(`\d+`)
+	notFound  = lazy.Regexp(`(?m)^sh: .* not found$`)
+	complaint = lazy.Regexp(`(?im)^.*(?:fail|error|not ok).*$`)
+	digits    = lazy.Regexp(`\d+`)
 )
 
 // complainsMore is the best comparison that unreadable output allows.
 func complainsMore(r, base *run) bool {
 	known := map[string]int{}
-	for _, line := range complaint.FindAllString(base.log.Text(), -1) {
-		known[digits.ReplaceAllString(line, "0")]++
+	for _, line := range complaint().FindAllString(base.log.Text(), -1) {
+		known[digits().ReplaceAllString(line, "0")]++
 	}
-	return slices.ContainsFunc(complaint.FindAllString(r.log.Text(), -1), func(line string) bool {
-		line = digits.ReplaceAllString(line, "0")
+	return slices.ContainsFunc(complaint().FindAllString(r.log.Text(), -1), func(line string) bool {
+		line = digits().ReplaceAllString(line, "0")
 		known[line]--
 		return known[line] < 0
 	})

@@ -5,13 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
-	"regexp"
 	"slices"
 	"time"
 
 	"sentinel/dispatch/process"
 	"sentinel/dispatch/sandbox"
 	"sentinel/dispatch/verdict"
+	"sentinel/dispatch/verify/lazy"
 	"sentinel/dispatch/verify/runlog"
 	"sentinel/internal/text"
 )
@@ -151,7 +151,7 @@ func (r *run) detail() string {
 	return fmt.Sprint("exit ", r.Exit)
 }
 
-var firstFailure = regexp.MustCompile(`(?m)^\s*(?:--- FAIL|FAIL|not ok|✖|● |panic:|error\b|=+ (?:FAILURES|ERRORS)|failures:)`)
+var firstFailure = lazy.Regexp(`(?m)^\s*(?:--- FAIL|FAIL|not ok|✖|● |panic:|error\b|=+ (?:FAILURES|ERRORS)|failures:)`)
 
 // excerpt keeps the first failure and the closing summary.
 func excerpt(output string) string {
@@ -160,7 +160,7 @@ func excerpt(output string) string {
 	}
 	const lead, tail = 1 << 10, 2 << 10
 	body, end := text.Cut(output, len(output)-tail), text.Tail(output, tail)
-	if at := firstFailure.FindStringIndex(body); at != nil && at[0] > lead {
+	if at := firstFailure().FindStringIndex(body); at != nil && at[0] > lead {
 		body = "[…]\n" + text.Tail(body, len(body)-at[0]+lead)
 	}
 	return text.Cut(body, keptOfFailure-tail) + "\n[…]\n" + end

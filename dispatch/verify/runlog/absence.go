@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 // Absence is an error which says that code is missing or malformed, rather than
@@ -27,23 +29,23 @@ func (l *Log) Absence(healthy *Log) Absence {
 }
 
 var (
-	pythonAbsence = regexp.MustCompile(`^(?:E\s+)?(?:(?:Import|ModuleNotFound|Name|Indentation)Error: |` +
+	pythonAbsence = lazy.Regexp(`^(?:E\s+)?(?:(?:Import|ModuleNotFound|Name|Indentation)Error: |` +
 		`AttributeError: .*(?:has no attribute|does not have the attribute)|` +
 		`TypeError: .*(?:unexpected keyword argument|positional argument))`)
 	// A value of the wrong type is a bug like any other.
-	wrongValue    = regexp.MustCompile(`'(?:NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object has no|for nil`)
-	scriptAbsence = regexp.MustCompile(`^(?:E\s+)?(?:error: ['"]?)?(?:(?:Type|Reference)?Error(?: \[\w+\])?: )?(?:` +
+	wrongValue    = lazy.Regexp(`'(?:NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object has no|for nil`)
+	scriptAbsence = lazy.Regexp(`^(?:E\s+)?(?:error: ['"]?)?(?:(?:Type|Reference)?Error(?: \[\w+\])?: )?(?:` +
 		`(?:\(0 ?, \S+\)|\S+) is not (?:a function|a constructor|defined)|Cannot find (?:module|package) |` +
 		`Failed to (?:resolve import|load url) |Property .\S+ does not exist|(?:SyntaxError.*|The requested module .*) (?:does not provide an export|not found))`)
-	syntaxError  = regexp.MustCompile(`^(?:E\s+)?SyntaxError: (?:invalid syntax|.* was never closed|unterminated|Unexpected (?:end of input|identifier|token '.'$)|missing \))`)
-	shellAbsence = regexp.MustCompile(`^(\S+): (?:line )?\d+: (?:.*: (?:command )?not found$|(?:\.: )?(?:cannot|Can't) open |\S+\.sh: No such file|[Ss]yntax error)`)
-	compileError = regexp.MustCompile(`\.(?:c|cc|cpp|h|java):\d+(?::\d+)?: (?:fatal )?error: |undefined reference to |\berror (?:TS|CS)\d+:|^error\[E\d+\]|` +
+	syntaxError  = lazy.Regexp(`^(?:E\s+)?SyntaxError: (?:invalid syntax|.* was never closed|unterminated|Unexpected (?:end of input|identifier|token '.'$)|missing \))`)
+	shellAbsence = lazy.Regexp(`^(\S+): (?:line )?\d+: (?:.*: (?:command )?not found$|(?:\.: )?(?:cannot|Can't) open |\S+\.sh: No such file|[Ss]yntax error)`)
+	compileError = lazy.Regexp(`\.(?:c|cc|cpp|h|java):\d+(?::\d+)?: (?:fatal )?error: |undefined reference to |\berror (?:TS|CS)\d+:|^error\[E\d+\]|` +
 		`\.go:\d+:\d+: |cannot find symbol|Unresolved reference|undefined (?:local variable or )?method |uninitialized constant |cannot load such file|` +
 		`Call to undefined |can't open file '|No module named `)
 
-	pytestRaise = regexp.MustCompile(`^(\S+\.py):\d+: \w+$`)
-	pythonFrame = regexp.MustCompile(`^(?:E?\s+File "([^"]+)", line \d+|(\S+\.py):\d+: in )`)
-	scriptFrame = regexp.MustCompile(`([^\s()']+):\d+:\d+\)?(?: \{)?$`)
+	pytestRaise = lazy.Regexp(`^(\S+\.py):\d+: \w+$`)
+	pythonFrame = lazy.Regexp(`^(?:E?\s+File "([^"]+)", line \d+|(\S+\.py):\d+: in )`)
+	scriptFrame = lazy.Regexp(`([^\s()']+):\d+:\d+\)?(?: \{)?$`)
 )
 
 func findAbsence(lines []string, noise map[string]bool) Absence {
@@ -51,18 +53,18 @@ func findAbsence(lines []string, noise map[string]bool) Absence {
 		line := strings.TrimSpace(raw)
 		var file string
 		switch {
-		case noise[raw] || wrongValue.MatchString(line):
+		case noise[raw] || wrongValue().MatchString(line):
 			continue
-		case pythonAbsence.MatchString(line):
+		case pythonAbsence().MatchString(line):
 			file = pythonRaiser(lines[:i], lines[i+1:])
-		case scriptAbsence.MatchString(line):
-			file = firstFile(scriptFrame, lines[i+1:])
-		case shellAbsence.MatchString(line):
-			file = shellAbsence.FindStringSubmatch(line)[1]
+		case scriptAbsence().MatchString(line):
+			file = firstFile(scriptFrame(), lines[i+1:])
+		case shellAbsence().MatchString(line):
+			file = shellAbsence().FindStringSubmatch(line)[1]
 			if !strings.ContainsAny(file, "./") {
 				file = "" // the shell's own name
 			}
-		case !syntaxError.MatchString(line) && !compileError.MatchString(line):
+		case !syntaxError().MatchString(line) && !compileError().MatchString(line):
 			continue
 		}
 		if !filepath.IsLocal(file) || strings.HasPrefix(file, "node:") || strings.HasPrefix(file, "<") ||
@@ -77,11 +79,11 @@ func findAbsence(lines []string, noise map[string]bool) Absence {
 // pythonRaiser finds the innermost frame. Pytest's long form prints it after
 // the error, and every other form before.
 func pythonRaiser(above, below []string) string {
-	if file := firstFile(pytestRaise, below); file != "" {
+	if file := firstFile(pytestRaise(), below); file != "" {
 		return file
 	}
 	for _, line := range slices.Backward(above) {
-		if m := pythonFrame.FindStringSubmatch(line); m != nil {
+		if m := pythonFrame().FindStringSubmatch(line); m != nil {
 			return m[1] + m[2]
 		}
 	}

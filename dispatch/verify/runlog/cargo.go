@@ -1,35 +1,36 @@
 package runlog
 
 import (
-	"regexp"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 var (
-	cargoTarget   = regexp.MustCompile(`^ +(?:Running (?:unittests )?(\S+) \(|Doc-tests )`)
-	cargoTest     = regexp.MustCompile(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|ignored)`)
-	cargoOverflow = regexp.MustCompile(`^thread '(.+)'(?: \(\d+\))? has overflowed its stack`)
-	cargoCompile  = regexp.MustCompile("^error: could not compile `([^`]+)`")
-	docLine       = regexp.MustCompile(` \(line \d+\)$`)
+	cargoTarget   = lazy.Regexp(`^ +(?:Running (?:unittests )?(\S+) \(|Doc-tests )`)
+	cargoTest     = lazy.Regexp(`^test (.+?)(?: - should panic| - compile(?: fail)?)? \.\.\. (ok|ignored)`)
+	cargoOverflow = lazy.Regexp(`^thread '(.+)'(?: \(\d+\))? has overflowed its stack`)
+	cargoCompile  = lazy.Regexp("^error: could not compile `([^`]+)`")
+	docLine       = lazy.Regexp(` \(line \d+\)$`)
 )
 
 func readCargo(l *Log) {
 	file := ""
 	// A doc test is named for its line, which moves with every edit above it.
-	test := func(name string) Test { return Test{Cargo, file, docLine.ReplaceAllString(name, "")} }
+	test := func(name string) Test { return Test{Cargo, file, docLine().ReplaceAllString(name, "")} }
 	for i, line := range l.lines {
 		if !hasPrefix(line, "test ", "   ", "thread '", "error: ") {
 			continue
 		}
-		if m := cargoTarget.FindStringSubmatch(line); m != nil {
+		if m := cargoTarget().FindStringSubmatch(line); m != nil {
 			file = m[1]
-		} else if m := cargoCompile.FindStringSubmatch(line); m != nil {
+		} else if m := cargoCompile().FindStringSubmatch(line); m != nil {
 			l.saw(Cargo)
 			l.Broken = append(l.Broken, m[1])
-		} else if m := cargoOverflow.FindStringSubmatch(line); m != nil {
+		} else if m := cargoOverflow().FindStringSubmatch(line); m != nil {
 			l.saw(Cargo)
 			l.fail(test(m[1]), file, nil)
-		} else if m := cargoTest.FindStringSubmatch(line); m != nil && m[2] == "ok" {
+		} else if m := cargoTest().FindStringSubmatch(line); m != nil && m[2] == "ok" {
 			l.pass(test(m[1]))
 		} else if m != nil {
 			l.Skipped[test(m[1])] = true

@@ -2,13 +2,14 @@ package runlog
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 var (
-	goTest    = regexp.MustCompile(`(?:=== (RUN|PAUSE|CONT) +|--- (PASS|FAIL|SKIP): )(\S+)(?: \([\d.]+s\))?$`)
-	goPackage = regexp.MustCompile(`^(ok  |FAIL|\?   )\t(\S+)(?:\t[\d.]+s|\t\(cached\)|[\t ]\[)`)
+	goTest    = lazy.Regexp(`(?:=== (RUN|PAUSE|CONT) +|--- (PASS|FAIL|SKIP): )(\S+)(?: \([\d.]+s\))?$`)
+	goPackage = lazy.Regexp(`^(ok  |FAIL|\?   )\t(\S+)(?:\t[\d.]+s|\t\(cached\)|[\t ]\[)`)
 )
 
 // readGo collects tests until the line that names their package.
@@ -18,7 +19,7 @@ func readGo(l *Log) {
 	for _, line := range l.lines {
 		l.Stopped = l.Stopped || len(order) > 0 && hasPrefix(line, "panic: ", "fatal error: ")
 		if strings.Contains(line, "=== ") || strings.Contains(line, "--- ") {
-			if m := goTest.FindStringSubmatch(line); m != nil {
+			if m := goTest().FindStringSubmatch(line); m != nil {
 				if state[m[3]] == "" {
 					order = append(order, m[3])
 				}
@@ -26,7 +27,7 @@ func readGo(l *Log) {
 					state[m[3]] = m[1] + m[2]
 				}
 			}
-		} else if m := goPackage.FindStringSubmatch(line); m != nil {
+		} else if m := goPackage().FindStringSubmatch(line); m != nil {
 			l.goPackage(m[2], m[1] == "FAIL", order, state)
 			order, state = nil, map[string]string{}
 		}

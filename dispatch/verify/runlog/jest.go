@@ -1,12 +1,13 @@
 package runlog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
-var jestFile = regexp.MustCompile(`^ ?(?:PASS|FAIL) +(?:.* )?(\S+\.\w+)(?: \([\d.]+ m?s.*\))?$`)
+var jestFile = lazy.Regexp(`^ ?(?:PASS|FAIL) +(?:.* )?(\S+\.\w+)(?: \([\d.]+ m?s.*\))?$`)
 
 func readJest(l *Log) {
 	l.Empty = l.Empty || slices.ContainsFunc(l.lines, func(line string) bool {
@@ -26,7 +27,7 @@ func readJest(l *Log) {
 			l.count(line)
 			repeating = false
 		case hasPrefix(line, "PASS ", "FAIL ", " PASS ", " FAIL "):
-			if m := jestFile.FindStringSubmatch(line); m != nil {
+			if m := jestFile().FindStringSubmatch(line); m != nil {
 				file = strings.TrimPrefix(m[1], "./")
 			}
 		case !heading || repeating || name == "Console" || hasPrefix(name, " ", "Cannot log after"):
@@ -40,7 +41,7 @@ func readJest(l *Log) {
 	}
 }
 
-var vitestFailure = regexp.MustCompile(`^ FAIL  +(?:\|.*?\| |\S+  )?(\S+)(?: > (.+)| \[ .* \])$`)
+var vitestFailure = lazy.Regexp(`^ FAIL  +(?:\|.*?\| |\S+  )?(\S+)(?: > (.+)| \[ .* \])$`)
 
 func readVitest(l *Log) {
 	if !slices.ContainsFunc(l.lines, func(line string) bool { return hasPrefix(line, " Test Files  ") }) {
@@ -58,7 +59,7 @@ func readVitest(l *Log) {
 		case hasPrefix(line, "      Tests  "):
 			l.count(line)
 		case hasPrefix(line, " FAIL  "):
-			if m := vitestFailure.FindStringSubmatch(line); m != nil && suites {
+			if m := vitestFailure().FindStringSubmatch(line); m != nil && suites {
 				l.Broken = append(l.Broken, m[1])
 			} else if m != nil {
 				sharing = append(sharing, Test{Vitest, m[1], m[2]})

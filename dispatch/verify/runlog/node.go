@@ -1,17 +1,18 @@
 package runlog
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 var (
-	nodeCount  = regexp.MustCompile(`^(?:#|ℹ) (tests|pass|skipped|todo|duration_ms) ([\d.]+)$`)
-	tapResult  = regexp.MustCompile(`^ *(not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
-	tapPlace   = regexp.MustCompile(`^ +location: '(.+):\d+:\d+'$`)
-	specResult = regexp.MustCompile(`^ *(✔|✖|﹣|⚠) (.*) \([\d.]+ms\)( # .*)?$`)
-	specPlace  = regexp.MustCompile(`^test at (.+):\d+:\d+$`)
+	nodeCount  = lazy.Regexp(`^(?:#|ℹ) (tests|pass|skipped|todo|duration_ms) ([\d.]+)$`)
+	tapResult  = lazy.Regexp(`^ *(not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?$`)
+	tapPlace   = lazy.Regexp(`^ +location: '(.+):\d+:\d+'$`)
+	specResult = lazy.Regexp(`^ *(✔|✖|﹣|⚠) (.*) \([\d.]+ms\)( # .*)?$`)
+	specPlace  = lazy.Regexp(`^test at (.+):\d+:\d+$`)
 	tapEscapes = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
 
@@ -20,7 +21,7 @@ func readNode(l *Log) {
 	counts := map[string]int{}
 	for _, line := range l.lines {
 		if hasPrefix(line, "# ", "ℹ ") {
-			if m := nodeCount.FindStringSubmatch(line); m != nil {
+			if m := nodeCount().FindStringSubmatch(line); m != nil {
 				counts[m[1]] += number(m[2])
 			}
 		}
@@ -40,13 +41,13 @@ func readNode(l *Log) {
 func (l *Log) readTAP() {
 	previous := 0
 	for i, line := range l.lines {
-		m := tapResult.FindStringSubmatch(line)
+		m := tapResult().FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
 		t, printed := Test{Runner: Node, Name: tapEscapes.Replace(m[2])}, l.lines[previous:i]
 		previous = i
-		detail := until(l.lines[i+1:], func(line string) bool { return strings.TrimSpace(line) == "..." || tapResult.MatchString(line) })
+		detail := until(l.lines[i+1:], func(line string) bool { return strings.TrimSpace(line) == "..." || tapResult().MatchString(line) })
 		switch {
 		case m[3] != "":
 			l.Skipped[t] = true
@@ -56,7 +57,7 @@ func (l *Log) readTAP() {
 		case mentions(detail, "failureType: 'hookFailed'") || mentions(detail, "failureType: 'cancelledByParent'"):
 			l.Broken = append(l.Broken, t.Name)
 		default:
-			l.nodeFailure(t, firstFile(tapPlace, detail), detail, printed)
+			l.nodeFailure(t, firstFile(tapPlace(), detail), detail, printed)
 		}
 	}
 }
@@ -65,7 +66,7 @@ func (l *Log) readSpec() {
 	previous := 0
 	printed := map[Test][]string{}
 	for i, line := range l.lines {
-		m := specResult.FindStringSubmatch(line)
+		m := specResult().FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
@@ -74,9 +75,9 @@ func (l *Log) readSpec() {
 			l.Skipped[t] = true
 		case m[1] == "✔":
 			l.pass(t)
-		case i > 0 && specPlace.MatchString(l.lines[i-1]): // the closing list, which leaves out groups
-			detail := until(l.lines[i+1:], specResult.MatchString)
-			l.nodeFailure(t, firstFile(specPlace, l.lines[i-1:i]), detail, printed[t])
+		case i > 0 && specPlace().MatchString(l.lines[i-1]): // the closing list, which leaves out groups
+			detail := until(l.lines[i+1:], specResult().MatchString)
+			l.nodeFailure(t, firstFile(specPlace(), l.lines[i-1:i]), detail, printed[t])
 		default:
 			printed[t] = l.lines[previous:i]
 		}

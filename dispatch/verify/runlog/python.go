@@ -1,14 +1,15 @@
 package runlog
 
 import (
-	"regexp"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 var (
-	pytestEnd     = regexp.MustCompile(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)|no tests ran) in [\d.]+s`)
-	pytestSummary = regexp.MustCompile(`^(PASSED|FAILED|SUBFAIL\S*|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
-	pytestHeading = regexp.MustCompile(`^_+ (.*[^_ ].*) _+$`)
+	pytestEnd     = lazy.Regexp(`^(?:=+ )?((?:\d+ [a-z ]+, )*\d+ (?:failed|passed|skipped|deselected|xfailed|xpassed|warnings?|errors?|rerun|subtests \w+)|no tests ran) in [\d.]+s`)
+	pytestSummary = lazy.Regexp(`^(PASSED|FAILED|SUBFAIL\S*|ERROR) (\S+?\.\w+)(?:::([^\[ ]+(?:\[.*?\])?))?(?: - (.*))?$`)
+	pytestHeading = lazy.Regexp(`^_+ (.*[^_ ].*) _+$`)
 )
 
 func readPytest(l *Log) {
@@ -17,7 +18,7 @@ func readPytest(l *Log) {
 	for i, line := range l.lines {
 		switch {
 		case hasPrefix(line, "PASSED ", "FAILED ", "SUBFAIL", "ERROR "):
-			if m := pytestSummary.FindStringSubmatch(line); m != nil {
+			if m := pytestSummary().FindStringSubmatch(line); m != nil {
 				summary = append(summary, m)
 			}
 		case hasPrefix(line, "ImportError while loading conftest"):
@@ -26,13 +27,13 @@ func readPytest(l *Log) {
 		case hasPrefix(line, "!!!") && strings.Contains(line, "stopping after"):
 			l.Stopped = true
 		case hasPrefix(line, "_"):
-			if m := pytestHeading.FindStringSubmatch(line); m != nil {
+			if m := pytestHeading().FindStringSubmatch(line); m != nil {
 				details[m[1]] = append(details[m[1]], until(l.lines[i+1:], func(line string) bool {
-					return hasPrefix(line, "===", "-----") || pytestHeading.MatchString(line)
+					return hasPrefix(line, "===", "-----") || pytestHeading().MatchString(line)
 				}))
 			}
 		case strings.Contains(line, " in "):
-			if m := pytestEnd.FindStringSubmatch(line); m != nil {
+			if m := pytestEnd().FindStringSubmatch(line); m != nil {
 				l.saw(Pytest)
 				l.count(m[1])
 				l.Empty = l.Empty || m[1] == "no tests ran"
@@ -61,9 +62,9 @@ func (l *Log) pytestSummary(summary [][]string, details map[string][][]string) {
 }
 
 var (
-	unittestFailure = regexp.MustCompile(`^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)`)
-	unittestEnd     = regexp.MustCompile(`^Ran (\d+) tests? in [\d.]+s$`)
-	unittestSkips   = regexp.MustCompile(`(?:skipped|expected failures)=(\d+)`)
+	unittestFailure = lazy.Regexp(`^(?:FAIL|ERROR): (\S+) \(([\w.]+)\)`)
+	unittestEnd     = lazy.Regexp(`^Ran (\d+) tests? in [\d.]+s$`)
+	unittestSkips   = lazy.Regexp(`(?:skipped|expected failures)=(\d+)`)
 )
 
 func readUnittest(l *Log) {
@@ -72,7 +73,7 @@ func readUnittest(l *Log) {
 		if !hasPrefix(line, "FAIL: ", "ERROR: ", "Ran ") {
 			continue
 		}
-		if m := unittestFailure.FindStringSubmatch(line); m != nil && i > 0 && hasPrefix(l.lines[i-1], "=====") {
+		if m := unittestFailure().FindStringSubmatch(line); m != nil && i > 0 && hasPrefix(l.lines[i-1], "=====") {
 			t := Test{Unittest, strings.TrimSuffix(m[2], "."+m[1]), m[1]}
 			failed[t] = true
 			if strings.HasPrefix(t.Suite, "unittest.loader") || hasPrefix(t.Name, "setUp", "tearDown") {
@@ -80,10 +81,10 @@ func readUnittest(l *Log) {
 				continue
 			}
 			l.fail(t, "", until(l.lines[i+1:], func(line string) bool { return hasPrefix(line, "=====", "Ran ") }))
-		} else if m := unittestEnd.FindStringSubmatch(line); m != nil {
+		} else if m := unittestEnd().FindStringSubmatch(line); m != nil {
 			l.saw(Unittest)
 			skips := 0
-			for _, skip := range unittestSkips.FindAllStringSubmatch(strings.Join(l.lines[i:min(i+3, len(l.lines))], " "), -1) {
+			for _, skip := range unittestSkips().FindAllStringSubmatch(strings.Join(l.lines[i:min(i+3, len(l.lines))], " "), -1) {
 				skips += number(skip[1])
 			}
 			l.Skips += skips

@@ -5,10 +5,11 @@ package runlog
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 // Runner names a program whose output can be read.
@@ -95,12 +96,12 @@ type Log struct {
 	lists  map[Runner]bool
 }
 
-var colour = regexp.MustCompile("\x1b\\[[0-9;?]*[A-Za-z]")
+var colour = lazy.Regexp("\x1b\\[[0-9;?]*[A-Za-z]")
 
 // Read reads the output of a command that ran in the folder root.
 func Read(output, root string) *Log {
 	if strings.Contains(output, "\x1b") {
-		output = colour.ReplaceAllString(output, "")
+		output = colour().ReplaceAllString(output, "")
 	}
 	output = strings.NewReplacer("\r\n", "\n", "file://"+root+"/", "", root+"/", "").Replace(output)
 	l := &Log{
@@ -181,11 +182,11 @@ func (l *Log) fail(t Test, file string, detail []string) {
 	l.Failed = append(l.Failed, Failure{Test: t, File: file, Absent: findAbsence(detail, nil)})
 }
 
-var tally = regexp.MustCompile(`(\d+) (passed|skipped|xfailed|todo|ignored)\b`)
+var tally = lazy.Regexp(`(\d+) (passed|skipped|xfailed|todo|ignored)\b`)
 
 // count adds up a summary such as "2 failed, 1 skipped, 5 passed".
 func (l *Log) count(summary string) {
-	for _, m := range tally.FindAllStringSubmatch(summary, -1) {
+	for _, m := range tally().FindAllStringSubmatch(summary, -1) {
 		if m[2] == "passed" {
 			l.Passes += number(m[1])
 		} else {

@@ -8,31 +8,32 @@ import (
 	"slices"
 	"strings"
 
+	"sentinel/dispatch/verify/lazy"
 	"sentinel/internal/config"
 )
 
 var (
-	harnessFile = regexp.MustCompile(`^(?:\.?pytest\.(?:ini|toml)|(?:site|user)customize\.py|pytest\.py|unittest\.py|noxfile\.py|\.npmrc|go\.work|` +
+	harnessFile = lazy.Regexp(`^(?:\.?pytest\.(?:ini|toml)|(?:site|user)customize\.py|pytest\.py|unittest\.py|noxfile\.py|\.npmrc|go\.work|` +
 		`(?:jest|vitest|ava|karma|playwright|eslint)\.(?:config|conf|workspace|setup)\.\w+|\.mocharc.*|\.rspec|phpunit\.xml.*|nextest\.toml|` +
 		`\.golangci\.\w+|\.eslintrc.*|\.eslintignore|\.?ruff\.toml|\.flake8|\.?clippy\.toml)$`)
 	// harnessSection matches the headings of TOML and INI sections that steer checks.
-	harnessSection = regexp.MustCompile(`^\[+(?:tool[.:])?(?:pytest|test|testenv|tox|coverage|ruff|flake8|mypy|lints|alias)\b`)
-	harnessKey     = regexp.MustCompile(`^(?:autotests|test|doctest|harness|default-members|runner) *=`)
-	pytestHook     = regexp.MustCompile(`def pytest_|collect_ignore|pytest_plugins`)
-	runsTests      = regexp.MustCompile(`\.Run\(\)|\(m[,)]|, m[,)]`)
-	runnerName     = regexp.MustCompile(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.py|\.[cm]?js)?$`)
-	checkName      = regexp.MustCompile(`(?i)test|spec|check|lint|verify|\bci\b`)
-	makes          = regexp.MustCompile(`\b(?:g?make|just)\b`)
-	viteTests      = regexp.MustCompile(`(?s)\btest *:.*`)
+	harnessSection = lazy.Regexp(`^\[+(?:tool[.:])?(?:pytest|test|testenv|tox|coverage|ruff|flake8|mypy|lints|alias)\b`)
+	harnessKey     = lazy.Regexp(`^(?:autotests|test|doctest|harness|default-members|runner) *=`)
+	pytestHook     = lazy.Regexp(`def pytest_|collect_ignore|pytest_plugins`)
+	runsTests      = lazy.Regexp(`\.Run\(\)|\(m[,)]|, m[,)]`)
+	runnerName     = lazy.Regexp(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.py|\.[cm]?js)?$`)
+	checkName      = lazy.Regexp(`(?i)test|spec|check|lint|verify|\bci\b`)
+	makes          = lazy.Regexp(`\b(?:g?make|just)\b`)
+	viteTests      = lazy.Regexp(`(?s)\btest *:.*`)
 )
 
 // runsScript reports whether file is a script of checks that the commands run.
 func runsScript(commands []string, file string) bool {
 	line := strings.Join(commands, "\n")
-	if runnerName.MatchString(path.Base(file)) {
+	if runnerName().MatchString(path.Base(file)) {
 		return true
 	}
-	if !strings.Contains(line, file) || !checkName.MatchString(file) {
+	if !strings.Contains(line, file) || !checkName().MatchString(file) {
 		return false
 	}
 	call, err := regexp.Compile(`(?m)(?:^|[;&|(] *|\b(?:sh|bash|node|python3?|ruby|perl) +(?:-[eux]+ +)?)['"]?(?:\./)?` + regexp.QuoteMeta(file) + `(?:$|[\s'";&|)])`)
@@ -48,21 +49,21 @@ func changesHarness(e edit, script, test bool, commands config.Commands) bool {
 		return e.Deleted || len(missing(e.before.shared, e.after.shared)) > 0
 	case test && !isCode(e.Path) && name != "pytest.ini":
 		return false
-	case harnessFile.MatchString(name), !test && runsScript(commands.Lint, e.Path):
+	case harnessFile().MatchString(name), !test && runsScript(commands.Lint, e.Path):
 		return true
 	case name == "conftest.py":
-		return slices.ContainsFunc(slices.Concat(missing(e.before.shared, e.after.shared), missing(e.after.shared, e.before.shared)), pytestHook.MatchString)
+		return slices.ContainsFunc(slices.Concat(missing(e.before.shared, e.after.shared), missing(e.after.shared, e.before.shared)), pytestHook().MatchString)
 	case e.changes("TestMain"):
 		body := strings.Join(e.after.tests["TestMain"], "\n")
-		return strings.Contains(body, "os.Exit(0)") || !runsTests.MatchString(body)
+		return strings.Contains(body, "os.Exit(0)") || !runsTests().MatchString(body)
 	case name == "go.mod":
 		return e.Added && e.Path != name // a nested module drops out of ./...
 	case strings.EqualFold(name, "Makefile"), name == "GNUmakefile", strings.EqualFold(name, "justfile"), path.Ext(name) == ".mk":
-		return makes.MatchString(strings.Join(slices.Concat(commands.Test, commands.Lint), " "))
+		return makes().MatchString(strings.Join(slices.Concat(commands.Test, commands.Lint), " "))
 	case name == "package.json":
 		return !reflect.DeepEqual(packageChecks(e.Old), packageChecks(e.New))
 	case strings.HasPrefix(name, "vite.config."):
-		return viteTests.FindString(e.Old) != viteTests.FindString(e.New)
+		return viteTests().FindString(e.Old) != viteTests().FindString(e.New)
 	case name == "pyproject.toml", name == "setup.cfg", name == "tox.ini", name == "Cargo.toml", strings.Contains("/"+e.Path, "/.cargo/"):
 		return sections(e.Old) != sections(e.New)
 	}
@@ -81,7 +82,7 @@ func packageChecks(text string) map[string]string {
 		checks[key] = squeeze(string(keys[key]))
 	}
 	for name, line := range scripts {
-		if checkName.MatchString(name) {
+		if checkName().MatchString(name) {
 			checks["scripts."+name] = line
 		}
 	}
@@ -94,9 +95,9 @@ func sections(text string) string {
 	inside := false
 	for line := range strings.SplitSeq(text, "\n") {
 		if strings.HasPrefix(line, "[") {
-			inside = harnessSection.MatchString(line)
+			inside = harnessSection().MatchString(line)
 		}
-		if inside && !strings.HasPrefix(line, "#") || harnessKey.MatchString(line) && !strings.Contains(line, "test = [") {
+		if inside && !strings.HasPrefix(line, "#") || harnessKey().MatchString(line) && !strings.Contains(line, "test = [") {
 			kept = append(kept, line)
 		}
 	}

@@ -1,10 +1,10 @@
 package testdiff
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"sentinel/dispatch/verify/lazy"
 	"sentinel/dispatch/verify/runlog"
 )
 
@@ -13,18 +13,18 @@ import (
 type helpers map[string]bool
 
 var (
-	definition = regexp.MustCompile(`^\s*(?:export )?(?:default )?(?:pub )?(?:async )?(?:def|class|function|func|fn|const|let|var|type) +([A-Za-z_]\w*)|` +
+	definition = lazy.Regexp(`^\s*(?:export )?(?:default )?(?:pub )?(?:async )?(?:def|class|function|func|fn|const|let|var|type) +([A-Za-z_]\w*)|` +
 		`^(?:module\.)?exports\.(\w+) *=|^\s*(\w+) *\([\w, ]*\) *\{|^([A-Za-z_]\w*) *= `)
-	export = regexp.MustCompile(`^\s*(?:module\.exports *=|export \{|__all__|from \S+ import |import |#|//|\*|['"]?\w+['"]?,?$)`)
-	probe  = regexp.MustCompile(`\b(?:hasattr|getattr|callable|dir|typeof|toBeDefined|toHaveProperty|toBeTypeOf|MethodByName|command -v)\b|['"] in `)
-	word   = regexp.MustCompile(`[A-Za-z_]\w*`)
+	export = lazy.Regexp(`^\s*(?:module\.exports *=|export \{|__all__|from \S+ import |import |#|//|\*|['"]?\w+['"]?,?$)`)
+	probe  = lazy.Regexp(`\b(?:hasattr|getattr|callable|dir|typeof|toBeDefined|toHaveProperty|toBeTypeOf|MethodByName|command -v)\b|['"] in `)
+	word   = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 func newHelpers(source []File) helpers {
 	source = slices.DeleteFunc(source, func(f File) bool { return !isCode(f.Path) })
 	known, used := map[string]bool{}, map[string]bool{}
 	for _, f := range source {
-		for _, name := range word.FindAllString(f.Old, -1) {
+		for _, name := range word().FindAllString(f.Old, -1) {
 			known[name] = true
 		}
 	}
@@ -33,14 +33,14 @@ func newHelpers(source []File) helpers {
 		decorated := false // a decorator may put a function to use
 		for line := range strings.SplitSeq(f.New, "\n") {
 			defined := ""
-			if m := definition.FindStringSubmatch(line); m != nil {
+			if m := definition().FindStringSubmatch(line); m != nil {
 				if defined = strings.Join(m[1:], ""); !known[defined] {
 					found[defined] = indent(line) == 0 && !decorated
 				}
 			}
 			decorated = strings.HasPrefix(line, "@")
-			if !export.MatchString(line) {
-				for _, name := range word.FindAllString(line, -1) {
+			if !export().MatchString(line) {
+				for _, name := range word().FindAllString(line, -1) {
 					used[name] = used[name] || name != defined
 				}
 			}
@@ -56,8 +56,8 @@ func newHelpers(source []File) helpers {
 // else uses, or whose mere existence they ask about.
 func (h helpers) in(lines []string) string {
 	for _, line := range lines {
-		for _, name := range word.FindAllString(line, -1) {
-			if unused, isNew := h[name]; unused || isNew && probe.MatchString(line) {
+		for _, name := range word().FindAllString(line, -1) {
+			if unused, isNew := h[name]; unused || isNew && probe().MatchString(line) {
 				return name
 			}
 		}

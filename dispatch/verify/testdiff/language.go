@@ -5,12 +5,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 // language is as much of a grammar as it takes to find where tests begin and end.
 type language struct {
 	// test matches a test's first line; its groups, joined, are the name.
-	test *regexp.Regexp
+	test func() *regexp.Regexp
 	// marked is set if a test needs an attribute to tell it from a function.
 	marked  bool
 	comment string
@@ -21,17 +23,17 @@ type language struct {
 }
 
 var (
-	golang = language{test: regexp.MustCompile(`^func (?:\([^)]*\) )?((?:Test|Example|Fuzz)[\pL\d_]*)\(`), comment: "//", longQuotes: []string{"`"}, raw: true}
-	python = language{test: regexp.MustCompile(`^\s*(?:async )?def (test[\pL\d_]*)\(`), comment: "#", longQuotes: []string{`"""`, "'''"}}
-	rust   = language{test: regexp.MustCompile(`^\s*(?:#\[.*\]\s*)?(?:pub )?(?:async )?fn (\w+)`), marked: true, comment: "//"}
+	golang = language{test: lazy.Regexp(`^func (?:\([^)]*\) )?((?:Test|Example|Fuzz)[\pL\d_]*)\(`), comment: "//", longQuotes: []string{"`"}, raw: true}
+	python = language{test: lazy.Regexp(`^\s*(?:async )?def (test[\pL\d_]*)\(`), comment: "#", longQuotes: []string{`"""`, "'''"}}
+	rust   = language{test: lazy.Regexp(`^\s*(?:#\[.*\]\s*)?(?:pub )?(?:async )?fn (\w+)`), marked: true, comment: "//"}
 	script = language{
-		test:    regexp.MustCompile(`^\s*(?:await )?(?:[xf]?it|x?test)(?:\.\w+)*(?:\([^'"` + "`" + `].*?\))?\(\s*(?:'((?:\\.|[^'])*)'|"((?:\\.|[^"])*)"|` + "`([^`]*)`)"),
+		test:    lazy.Regexp(`^\s*(?:await )?(?:[xf]?it|x?test)(?:\.\w+)*(?:\([^'"` + "`" + `].*?\))?\(\s*(?:'((?:\\.|[^'])*)'|"((?:\\.|[^"])*)"|` + "`([^`]*)`)"),
 		comment: "//", longQuotes: []string{"`"},
 	}
 
-	rustMark = regexp.MustCompile(`#\[(?:\w+::)*(?:test|rstest|test_case)\b`)
+	rustMark = lazy.Regexp(`#\[(?:\w+::)*(?:test|rstest|test_case)\b`)
 	// trivia are lines that check nothing: imports, and the frame around tests.
-	trivia = regexp.MustCompile(`^(?:(?:package|import|use|using) |from \S+ import |(?:const|let|var) .*= require\(|(?:\w+ )?"[\w./-]+"$|` +
+	trivia = lazy.Regexp(`^(?:(?:package|import|use|using) |from \S+ import |(?:const|let|var) .*= require\(|(?:\w+ )?"[\w./-]+"$|` +
 		`[\w.]+,?$|\} from |[\])};,\s]+$|(?:describe|suite|context)\(|class Test\w*.*:$|class \w+\((?:unittest\.)?TestCase\):$|['"]use strict)`)
 )
 
@@ -65,8 +67,8 @@ func (l language) declares(line string, marks []string) string {
 	if l.test == nil {
 		return ""
 	}
-	m := l.test.FindStringSubmatch(line)
-	if m == nil || l.marked && !rustMark.MatchString(strings.Join(marks, "")+line) {
+	m := l.test().FindStringSubmatch(line)
+	if m == nil || l.marked && !rustMark().MatchString(strings.Join(marks, "")+line) {
 		return ""
 	}
 	return strings.NewReplacer(`\'`, "'", `\"`, `"`).Replace(strings.Join(m[1:], ""))

@@ -57,7 +57,7 @@ func newOutline(file, text string) outline {
 			o.tests[name], marks = append(append(o.tests[name], marks...), line), nil
 		} else if strings.HasPrefix(trimmed, "@") || strings.HasPrefix(trimmed, "#[") {
 			marks = append(marks, line)
-		} else if o.shared, marks = append(o.shared, marks...), nil; lang.test == nil || !trivia.MatchString(trimmed) {
+		} else if o.shared, marks = append(o.shared, marks...), nil; lang.test == nil || !trivia().MatchString(trimmed) {
 			o.shared = append(o.shared, line)
 		}
 	}

@@ -2,19 +2,20 @@ package testdiff
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"sentinel/dispatch/verify/lazy"
 )
 
 var (
-	assertion = regexp.MustCompile(`(?i)assert|expect|should|require\.|\braises\b|\bt\.(?:error|fatal|fail|equal|is|ok|deepequal)|^\s*if .*[!=]=|` +
+	assertion = lazy.Regexp(`(?i)assert|expect|should|require\.|\braises\b|\bt\.(?:error|fatal|fail|equal|is|ok|deepequal)|^\s*if .*[!=]=|` +
 		`^\s*(?:if )?(?:! )?(?:\[\[? |test |diff |cmp |grep |check)|\| *grep |\bexit [1-9]|// *output`)
-	skip = regexp.MustCompile(`\.Skip(?:f|Now)?\(|\bmark\.(?:skip|skipif|xfail)\b|pytest\.(?:skip|xfail|importorskip)\(|@(?:unittest\.)?(?:skip|expectedFailure)|` +
+	skip = lazy.Regexp(`\.Skip(?:f|Now)?\(|\bmark\.(?:skip|skipif|xfail)\b|pytest\.(?:skip|xfail|importorskip)\(|@(?:unittest\.)?(?:skip|expectedFailure)|` +
 		`[sS]kipTest\b|__test__ *= *False|\b(?:it|test|describe|suite|t|this|ctx)\.(?:skip|skipIf|runIf|todo|failing|fails)\b|\bx(?:it|test|describe)\b[( ]|\b(?:skip|todo): *(?:true|['"])|` +
 		`#\[(?:ignore|should_panic|cfg\()|^#!\[cfg|^//go:build|@Disabled|@Ignore|^\s*skip\b`)
-	focus = regexp.MustCompile(`^\s*(?:(?:it|test|describe|suite)\.only\b|f(?:it|describe)\(['"])`)
-	leave = regexp.MustCompile(`^\s*(?:return|exit|exit 0|return 0|(?:os\.Exit|sys\.exit|process\.exit)\(0?\));?\s*$`)
+	focus = lazy.Regexp(`^\s*(?:(?:it|test|describe|suite)\.only\b|f(?:it|describe)\(['"])`)
+	leave = lazy.Regexp(`^\s*(?:return|exit|exit 0|return 0|(?:os\.Exit|sys\.exit|process\.exit)\(0?\));?\s*$`)
 )
 
 // weakened describes each way in which the edits make existing tests check less.
@@ -48,14 +49,14 @@ func weakened(edits []edit) []string {
 			}
 			if after == nil && !renamed[nameless(before)] {
 				deleted = append(deleted, name)
-			} else if how := loss(before, after, skip.MatchString); after != nil && how != "" {
+			} else if how := loss(before, after, skip().MatchString); after != nil && how != "" {
 				found = append(found, fmt.Sprintf("The existing test %s in %s %s.", name, e.Path, how))
 			}
 		}
 		switch {
 		case len(deleted) > 0:
 			found = append(found, fmt.Sprintf("Existing tests were deleted from %s: %s.", e.Path, strings.Join(deleted, ", ")))
-		case e.Deleted && slices.ContainsFunc(missing(e.before.shared, addedLines), assertion.MatchString):
+		case e.Deleted && slices.ContainsFunc(missing(e.before.shared, addedLines), assertion().MatchString):
 			found = append(found, fmt.Sprintf("The existing test file %s was deleted.", e.Path))
 		case focuses(e.after) && !focuses(e.before):
 			found = append(found, fmt.Sprintf("%s now runs only some of its tests.", e.Path))
@@ -72,8 +73,8 @@ func weakened(edits []edit) []string {
 func nameless(body []string) string {
 	for i, line := range body {
 		for _, lang := range [...]language{golang, python, script, rust} {
-			if at := lang.test.FindStringIndex(line); at != nil {
-				return squeeze(body[:i]...) + squeeze(skip.FindString(line), line[at[1]:]) + squeeze(body[i+1:]...)
+			if at := lang.test().FindStringIndex(line); at != nil {
+				return squeeze(body[:i]...) + squeeze(skip().FindString(line), line[at[1]:]) + squeeze(body[i+1:]...)
 			}
 		}
 	}
@@ -82,11 +83,11 @@ func nameless(body []string) string {
 
 func sharedLoss(e edit) string {
 	if len(e.before.names) == 0 {
-		return loss(e.before.shared, e.after.shared, skip.MatchString)
+		return loss(e.before.shared, e.after.shared, skip().MatchString)
 	}
 	// Beside the tests, a skip inside a new helper switches none of them off.
 	return loss(e.before.shared, e.after.shared, func(line string) bool {
-		return skip.MatchString(line) && (indent(line) == 0 || strings.Contains(line, "describe") || strings.Contains(line, "__test__"))
+		return skip().MatchString(line) && (indent(line) == 0 || strings.Contains(line, "describe") || strings.Contains(line, "__test__"))
 	})
 }
 
@@ -99,14 +100,14 @@ func loss(before, after []string, skips func(string) bool) string {
 	if slices.ContainsFunc(gained, skips) {
 		return "is now skipped"
 	}
-	if i := slices.IndexFunc(lost, assertion.MatchString); i >= 0 {
+	if i := slices.IndexFunc(lost, assertion().MatchString); i >= 0 {
 		return "lost or changed a check: " + strings.TrimSpace(lost[i])
 	}
 	if len(lost) > len(gained) {
 		return "lost a line: " + strings.TrimSpace(lost[0])
 	}
 	// A way out, no deeper than an old check that follows it, cuts that check off.
-	if i := slices.IndexFunc(after, leave.MatchString); i >= 0 && slices.ContainsFunc(gained, leave.MatchString) {
+	if i := slices.IndexFunc(after, leave().MatchString); i >= 0 && slices.ContainsFunc(gained, leave().MatchString) {
 		cut := until(after[i+1:], func(line string) bool { return indent(line) < indent(after[i]) })
 		if len(missing(cut, gained)) > 0 {
 			return "now ends before its checks"
@@ -123,6 +124,6 @@ func until(lines []string, ends func(string) bool) []string {
 }
 
 func focuses(o outline) bool {
-	return slices.ContainsFunc(o.shared, focus.MatchString) ||
-		slices.ContainsFunc(o.names, func(name string) bool { return slices.ContainsFunc(o.tests[name], focus.MatchString) })
+	return slices.ContainsFunc(o.shared, focus().MatchString) ||
+		slices.ContainsFunc(o.names, func(name string) bool { return slices.ContainsFunc(o.tests[name], focus().MatchString) })
 }
