@@ -9,7 +9,13 @@ import "time"
 type Key struct {
 	Issue int `json:"issue"`
 	// Label is spelled as in the configuration, whatever its case on GitHub.
+	// Its text after the last colon names the playbook. A source that has no
+	// labels makes one up, such as "ci: fix".
 	Label string `json:"label"`
+	// Source is empty for the label source.
+	Source string `json:"source,omitempty"`
+	// Name tells apart a source's signals that have no issue, as a workflow's does.
+	Name string `json:"name,omitempty"`
 }
 
 // Trigger is one application of a trigger label, with the text it approved.
@@ -27,6 +33,13 @@ type Trigger struct {
 	Body     string    `json:"body,omitempty"`
 	URL      string    `json:"url,omitempty"`
 	Comments []Comment `json:"comments,omitempty"`
+
+	// Revision is what the trigger is about, such as a commit. A signal has one
+	// round for each.
+	Revision string `json:"revision,omitempty"`
+	// Yields drops the trigger while its signal is under way or has an open
+	// pull request. Otherwise it cancels the round before it.
+	Yields bool `json:"yields,omitempty"`
 
 	// Refusal says why this round may not run.
 	Refusal string `json:"refusal,omitempty"`
@@ -51,4 +64,23 @@ type Gone struct {
 type Batch struct {
 	Triggers []Trigger
 	Gone     []Gone
+	Commands []Command
 }
+
+// Command is an order about an issue's signals, from someone who may start work.
+type Command struct {
+	// ID grows with each command, so that one emitted twice is known.
+	ID    int64
+	Issue int
+	Verb  Verb
+	Actor string
+	At    time.Time
+}
+
+// Verb says what a Command asks for.
+type Verb string
+
+const (
+	Retry  Verb = "retry"
+	Cancel Verb = "cancel"
+)

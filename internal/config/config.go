@@ -22,6 +22,7 @@ type Config struct {
 	Claims    Claims
 	Watchdog  Watchdog
 	Sentinel  Sentinel
+	External  External
 
 	// Warnings name what loaded but is probably not what its author meant.
 	// Each starts with its file, line and column.
@@ -156,6 +157,21 @@ type Sentinel struct {
 	Escalation    Escalation
 	Budget        Budget
 	Retention     Retention
+
+	CI        CISource
+	Scheduled []Sweep
+	Comments  CommentSource
+	// Repos are served besides the checkout's own.
+	Repos []Repo
+	// Prices are by model, for the harnesses that report tokens but no cost.
+	Prices map[string]Price
+
+	// Listen is the address of the dashboard and /metrics.
+	Listen        string
+	Webhook       Webhook
+	Notifications Notifications
+	App           GitHubApp
+	Fleet         Fleet
 }
 
 // LabelSource names the labels that start work.
@@ -185,6 +201,9 @@ type Harness string
 
 const (
 	Claude  Harness = "claude"
+	Codex   Harness = "codex"
+	Gemini  Harness = "gemini"
+	Tabnine Harness = "tabnine"
 	Command Harness = "command"
 )
 
@@ -196,6 +215,9 @@ type Escalation struct {
 	Cooldown    time.Duration
 	MaxAttempts int
 	TimeoutPct  int
+	// Ladder, if set, replaces Harness and Model: its nth rung is for attempt
+	// n+1, and its last for all that follow.
+	Ladder []Rung
 }
 
 // Budget caps spend. The daily caps cover a rolling 24 hours.
