@@ -163,10 +163,10 @@ type Sentinel struct {
 	Comments  CommentSource
 	// Repos are served besides the checkout's own.
 	Repos []Repo
-	// Prices are by model, for the harnesses that report tokens but no cost.
+	// Prices are by model, in lower case, for the harnesses that report tokens but no cost.
 	Prices map[string]Price
 
-	// Listen is the address of the dashboard and /metrics.
+	// Listen is the address of the dashboard and /metrics. Empty means off.
 	Listen        string
 	Webhook       Webhook
 	Notifications Notifications

@@ -4,13 +4,11 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/robfig/cron/v3"
-	"github.com/tidwall/gjson"
 )
 
 // The aliases are words that versions of crosslink have written.
@@ -47,14 +45,7 @@ func (r *reader) level(name string) Level {
 }
 
 func (r *reader) harness(name string, fallback Harness) Harness {
-	if e := r.values[name]; e != nil {
-		switch word(e.value) {
-		case "codex", "gemini", "tabnine":
-			r.refuse(e, `this version cannot drive that agent itself: use "claude", or "command" with the agent's command line in sentinel.default_agent.command`)
-			return fallback
-		}
-	}
-	return choice(r, name, fallback, nil, Claude, Command)
+	return choice(r, name, fallback, nil, Claude, Codex, Gemini, Tabnine, Command)
 }
 
 // switchOrCount reads false as 0, true as 1, and a count as itself.
@@ -74,24 +65,6 @@ func (r *reader) switchOrCount(name string) int {
 		return 1
 	}
 	return 0
-}
-
-// aliases checks a block whose keys the user names, and its flat "name.key" form.
-func (r *reader) aliases(name string) {
-	if e := r.single(name); e != nil {
-		valid := e.value.IsObject()
-		for _, value := range e.value.ForEach {
-			valid = valid && value.Type == gjson.String
-		}
-		if !valid {
-			r.refuse(e, "use an object that gives each name a URL, as a string")
-		}
-	}
-	for i := range r.written {
-		if e := &r.written[i]; inside(e.name, name) && !unset(e.value) && e.value.Type != gjson.String {
-			r.fail(e, "%q is not a string; use a URL in double quotes", e.name)
-		}
-	}
 }
 
 func trimmed(s string) (clean, advice string) { return strings.TrimSpace(s), "" }
@@ -137,14 +110,6 @@ func variable(s string) (clean, advice string) {
 func glob(s string) (clean, advice string) {
 	if s = strings.TrimSpace(s); !doublestar.ValidatePattern(s) {
 		return "", `use a glob with its brackets closed, as in "checks/**/*.lua"`
-	}
-	return s, ""
-}
-
-func address(s string) (clean, advice string) {
-	colon := strings.LastIndexByte(s, ':')
-	if _, err := strconv.ParseUint(s[colon+1:], 10, 16); colon < 0 || err != nil {
-		return "", `use a host and a port, as in "127.0.0.1:8080"`
 	}
 	return s, ""
 }

@@ -42,7 +42,7 @@ func TestForms(t *testing.T) {
 		},
 		"flat agrees with nested": {shared: `{"sentinel.enabled": "false", "sentinel": {"enabled": false}}`},
 		"repeated key":            {shared: `{"tracking_mode": "normal", "tracking_mode": "strict"}`, warning: "the later value wins"},
-		"unknown block":           {shared: `{"agent": {"provider": "x"}, "repo-alias.a": "b"}`, unknown: `hook-config.json:1:2: unknown key "agent"`},
+		"unknown block":           {shared: `{"agent": {"provider": "x"}}`, unknown: `hook-config.json:1:2: unknown key "agent"`},
 		"misspelled key": {
 			shared: `{"sentinel": {"max_concurent_agents": 1}}`, warning: "did you mean sentinel.max_concurrent_agents?", unknown: "max_concurent_agents",
 		},
@@ -77,7 +77,6 @@ func TestForms(t *testing.T) {
 		"attempt above the day": {
 			shared: `{"sentinel.budget.daily_usd": 2}`, change: func(c *Config) { c.Sentinel.Budget.DailyUSD = 2 }, warning: "attempt_usd (10) is more",
 		},
-		"feature with no effect": {shared: `{"sentinel": {"webhook": {"enabled": true}}}`, warning: "sentinel.webhook.enabled has no effect"},
 		"blocked for people only": {
 			shared: `{"blocked_git_commands": ["terraform apply"]}`,
 			change: func(c *Config) { c.People.Blocked = []string{"terraform apply"} }, warning: "for people only",
@@ -178,8 +177,8 @@ func TestErrors(t *testing.T) {
 		`{"tracker_remote": "--mirror"}`:       `does not start with "-"`,
 		"{\"tracker_remote\": \"caf\xe9\"}":    "save the file as UTF-8",
 		`{"sandbox.env": ["A=1"]}`:             "one variable's name",
-		`{"repo-alias": {"a": 1}}`:             "gives each name a URL",
-		`{"sentinel.listen": "8080"}`:          "a host and a port",
+		`{"repo-alias": {"a": 1}}`:             "repo-alias.a is not a string",
+		`{"sentinel.listen": "host"}`:          "a host and a port",
 		`{"sentinel.webhook.secret": 12345}`:   "sentinel.webhook.secret is not a string",
 
 		`{"sentinel.schedule": "TZ=UTC"}`:                     "five cron fields",
@@ -188,7 +187,7 @@ func TestErrors(t *testing.T) {
 		`{"sentinel.schedule": "0 0 30 2 *"}`:                 "never comes",
 		`{"sentinel.sources.github_labels.labels": ["a,b"]}`:  "a comma",
 		`{"sentinel.verification.test_paths": ["[a"]}`:        "use a glob",
-		`{"sentinel.escalation.harness": "codex"}`:            "cannot drive that agent",
+		`{"sentinel.escalation.harness": "codx"}`:             `"codex", "gemini"`,
 		`{"sentinel.default_agent.harness": "command"}`:       "set sentinel.default_agent.command too",
 		`{"sentinel.default_agent.command": "./agent --yes"}`: "a list of the program and its arguments",
 	} {

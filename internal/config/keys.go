@@ -1,15 +1,12 @@
 package config
 
-import (
-	"strconv"
-	"time"
-)
+import "time"
 
-// This file is the table of keys: each one's name, default and range, once.
+// This file and keys_sentinel.go are the table of keys: each one's name,
+// default and range, once.
 
 const (
 	agentOverrides = "agent_overrides"
-	repoAlias      = "repo-alias"
 
 	kb  = 1 << 10
 	gb  = 1 << 30
@@ -65,8 +62,12 @@ func (r *reader) config() Config {
 		CheckInterval: r.duration("watchdog.check_interval_secs", time.Second, 120, 1, unbounded),
 		GracePeriod:   r.duration("watchdog.grace_period_secs", time.Second, 300, 0, unbounded),
 	}
-	c.Sentinel = r.sentinel()
-	r.inert()
+	c.External = External{
+		Aliases:  r.aliases(),
+		CacheTTL: r.duration("external-cache-ttl", time.Second, 300, 0, unbounded),
+		URLTTL:   r.duration("external-url-ttl", time.Second, 86400, 0, unbounded),
+	}
+	c.Sentinel = r.sentinel(c.External)
 	r.crossCheck(c)
 	return c
 }
@@ -104,60 +105,4 @@ func (r *reader) gate(prefix string, d Gate) Gate {
 		ContextBudgetChars:   max(r.integer(prefix+"context_budget_chars", d.ContextBudgetChars, -unbounded, unbounded), 0),
 		CrosslinkBinary:      r.text(prefix+"crosslink_binary", d.CrosslinkBinary, r.program),
 	}
-}
-
-func (r *reader) sentinel() Sentinel {
-	interval := r.integer("sentinel.interval_minutes", 10, 1, 1440)
-	harness := r.harness("sentinel.default_agent.harness", Claude)
-	return Sentinel{
-		Enabled:       r.boolean("sentinel.enabled", false),
-		Schedule:      r.text("sentinel.schedule", "@every "+strconv.Itoa(interval)+"m", schedule),
-		MaxConcurrent: r.integer("sentinel.max_concurrent_agents", 3, 1, 10),
-		Labels: LabelSource{
-			Enabled: r.boolean("sentinel.sources.github_labels.enabled", true),
-			Labels:  distinct(r.list("sentinel.sources.github_labels.labels", []string{"agent-todo: replicate", "agent-todo: fix"}, label)),
-		},
-		Trust: Trust{
-			Triage: r.boolean("sentinel.trust.triage", false),
-			Users:  distinct(r.list("sentinel.trust.users", nil, login)),
-		},
-		Agent: Agent{
-			Harness: harness,
-			Command: r.argv("sentinel.default_agent.command"),
-			Model:   r.text("sentinel.default_agent.model", "claude-sonnet-4-6", noOption),
-			Timeout: r.duration("sentinel.default_agent.timeout_minutes", time.Minute, 30, 5, 480),
-			Verify:  r.level("sentinel.default_agent.verify"),
-		},
-		Escalation: Escalation{
-			Enabled:     r.boolean("sentinel.escalation.enabled", true),
-			Harness:     r.harness("sentinel.escalation.harness", harness),
-			Model:       r.text("sentinel.escalation.model", "claude-opus-4-6", noOption),
-			Cooldown:    r.duration("sentinel.escalation.cooldown_minutes", time.Minute, 30, 5, 1440),
-			MaxAttempts: r.integer("sentinel.escalation.max_attempts", 2, 1, 5),
-			TimeoutPct:  r.integer("sentinel.escalation.timeout_multiplier_pct", 150, 1, 10_000),
-		},
-		Budget: Budget{
-			AttemptUSD:    r.amount("sentinel.budget.attempt_usd", 10, 0.0001),
-			DailyUSD:      r.amount("sentinel.budget.daily_usd", 50, 0.0001),
-			DailyAttempts: r.integer("sentinel.budget.daily_attempts", 200, 1, unbounded),
-		},
-		Retention: Retention{
-			Age:          r.duration("sentinel.retention.days", day, 14, 1, 3650),
-			MaxBytes:     int64(r.amount("sentinel.retention.max_gb", 10, 0.001) * gb),
-			MinFreeBytes: int64(r.amount("sentinel.retention.min_free_gb", 1, 0) * gb),
-		},
-	}
-}
-
-// inert checks the keys that nothing acts on, and warns of one that is switched on.
-func (r *reader) inert() {
-	r.noEffect("sentinel.listen", r.text("sentinel.listen", "", address) != "")
-	r.noEffect("sentinel.webhook.enabled", r.boolean("sentinel.webhook.enabled", false))
-	r.integer("sentinel.webhook.port", 0, 0, 65535)
-	r.text("sentinel.webhook.secret", "")
-	r.noEffect("sentinel.notifications.enabled", r.boolean("sentinel.notifications.enabled", false))
-	r.list("sentinel.notifications.webhook_urls", nil)
-	r.integer("external-cache-ttl", 300, 0, unbounded)
-	r.integer("external-url-ttl", 86400, 0, unbounded)
-	r.aliases(repoAlias)
 }

@@ -20,6 +20,14 @@ func (r *reader) list(name string, fallback []string, checks ...check) []string 
 	return items
 }
 
+// first returns the first entry that gives a list its items, or nil.
+func (r *reader) first(name string) *entry {
+	if e := r.values[name]; e != nil || len(r.appended[name]) == 0 {
+		return e
+	}
+	return r.appended[name][0]
+}
+
 func (r *reader) items(list []string, e *entry, checks []check) []string {
 	value := listed(e.value)
 	if !value.IsArray() && value.Type != gjson.String {
@@ -36,7 +44,7 @@ func (r *reader) items(list []string, e *entry, checks []check) []string {
 			advice = "use only strings in this list"
 		}
 		if advice != "" {
-			r.fail(e, "%s holds %s; %s", e.name, describe(item), advice)
+			r.fail(e, "%s holds %s; %s", e.name, describeAs(e.name, item), advice)
 			continue
 		}
 		list = append(list, s)

@@ -81,6 +81,8 @@ func open(root string) (*reader, error) {
 	if err := errors.Join(baseErr, localErr); err != nil {
 		return nil, err
 	}
+	r.learn(base)
+	r.learn(local)
 	r.merge(base, local)
 	return r, nil
 }

@@ -62,9 +62,10 @@ func TestDefaults(t *testing.T) {
 		Schedule: "@every 10m", MaxConcurrent: 3,
 		Labels:     LabelSource{true, []string{"agent-todo: replicate", "agent-todo: fix"}},
 		Agent:      Agent{Harness: Claude, Model: "claude-sonnet-4-6", Timeout: 30 * time.Minute, Verify: Local},
-		Escalation: Escalation{true, Claude, "claude-opus-4-6", 30 * time.Minute, 2, 150},
-		Budget:     Budget{10, 50, 200},
-		Retention:  Retention{14 * day, 10 * gb, gb},
+		Escalation: Escalation{true, Claude, "claude-opus-4-6", 30 * time.Minute, 2, 150, nil},
+		Comments:   CommentSource{true}, Listen: "127.0.0.1:0", Webhook: Webhook{Port: 9876}, Fleet: Fleet{Namespace: "default", TaskQueue: "sentinel"},
+		Budget:    Budget{10, 50, 200},
+		Retention: Retention{14 * day, 10 * gb, gb},
 	}
 	if !reflect.DeepEqual(c.Sentinel, want) {
 		t.Errorf("got  %+v\nwant %+v", c.Sentinel, want)
@@ -95,21 +96,29 @@ func TestEveryKey(t *testing.T) {
 		Sentinel: Sentinel{
 			true, "*/5 * * * *", 10, LabelSource{false, []string{"bot: docs"}}, Trust{true, []string{"helper[bot]"}},
 			Agent{Command, []string{"./agent", "", "go"}, "small", 5 * time.Minute, CI},
-			Escalation{false, Claude, "large", day, 5, 200}, Budget{0.5, 7, 8}, Retention{3 * day, gb / 2, 0},
+			Escalation{false, Claude, "large", day, 5, 200, []Rung{{Codex, "gpt-5.1"}, {Command, "huge"}}}, Budget{0.5, 7, 8}, Retention{3 * day, gb / 2, 0},
+			CISource{true, []string{"ci.yml"}}, []Sweep{{"deps", "@weekly", "fix", "Update them"}}, CommentSource{false},
+			[]Repo{{"https://example.com/other", "other", 0}, {"acme/api", "", 2}},
+			map[string]Price{"gpt-5.1": {1.25, 0.125, 10}}, "127.0.0.1:8080",
+			Webhook{true, 9000, "hush"}, Notifications{true, []string{"https://example.com/hook"}}, GitHubApp{12, "/etc/app.pem"},
+			Fleet{"localhost:7233", "ns", "queue", true, "/etc/ca.pem", "/etc/cert.pem", "/etc/key.pem", "temporal"},
 		},
+		External: External{map[string]string{"other": "https://example.com/other"}, time.Minute, 10 * time.Minute},
 	})
 	if len(got.Unknown) > 0 {
 		t.Errorf("unknown: %q", got.Unknown)
 	}
 	entries, _ := (&source{File, everyKey(t)}).entries(keyNames())
 	for _, name := range keyNames() {
-		if !slices.ContainsFunc(entries, func(e entry) bool { return e.name == name }) {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.name == strings.TrimSuffix(name, ".*") }) {
 			t.Errorf("every-key.json lacks %s", name)
 		}
 	}
 
 	var copied Config
 	data, _ := json.Marshal(got)
+	// A frozen copy holds all but the secrets.
+	got.Sentinel.Webhook.Secret, got.Sentinel.Notifications.URLs = "", nil
 	if err := json.Unmarshal(data, &copied); err != nil || !reflect.DeepEqual(copied, got) {
 		t.Errorf("after a JSON round trip: %+v, %v", copied, err)
 	}
@@ -121,7 +130,9 @@ func TestEveryKeyIsDocumented(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range keyNames() {
-		documented := func(name string) bool { return strings.Contains(string(page), "`"+name+"`") }
+		documented := func(name string) bool {
+			return strings.Contains(string(page), "`"+strings.Replace(name+"`", "*`", "", 1))
+		}
 		if !documented(name) && !documented(strings.TrimPrefix(name, agentOverrides+".")) {
 			t.Errorf("docs/configuration.md lacks %s", name)
 		}
@@ -167,10 +178,12 @@ func FuzzLoad(f *testing.F) {
 		if baseErr != nil || localErr != nil {
 			return
 		}
+		r.learn(base)
+		r.learn(overlay)
 		r.merge(base, overlay)
 		c := r.config()
 		r.unknown()
-		if n := c.Sentinel.MaxConcurrent; n < 1 || n > 10 || c.Watchdog.Staleness <= 0 || c.Sentinel.Retention.MaxBytes <= 0 {
+		if n := c.Sentinel.MaxConcurrent; n < 1 || n > mostFleetAgents || c.Watchdog.Staleness <= 0 || c.Sentinel.Retention.MaxBytes <= 0 {
 			t.Errorf("out of range: %+v", c)
 		}
 		if edited, err := Set(shared, "sentinel.enabled", "true"); err != nil || !json.Valid([]byte(edited)) {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ func (r *reader) merge(base, local []entry) {
 // that the local file appends to stays, since that is what it appends to.
 func (r *reader) hide(by *entry, values map[string]*entry, appended map[string][]*entry) {
 	var lost []string
+	var kept string
 	for _, name := range r.known {
 		if name != by.name && !inside(name, by.name) || appended[name] != nil && values[name] == nil {
 			continue
@@ -40,12 +42,15 @@ func (r *reader) hide(by *entry, values map[string]*entry, appended map[string][
 		if name != by.name && values[name] == nil && r.values[name] != nil {
 			lost = append(lost, name)
 		}
+		if values[name] != nil && (kept == "" || isSecret(name)) {
+			kept = name
+		}
 		delete(r.values, name)
 		delete(r.appended, name)
 	}
 	if len(lost) > 0 && by.value.IsObject() {
-		r.warn(by, "this %s block replaces the whole shared one, so defaults apply to %s; to change one key only, write its dotted name, as in %q",
-			by.name, strings.Join(lost, ", "), lost[0])
+		r.warn(by, "this %s block replaces the whole shared one, so defaults apply to %s; to change one key only, write its dotted name in place of the block, as in %q",
+			by.name, strings.Join(lost, ", "), cmp.Or(kept, lost[0]))
 	}
 }
 

@@ -14,7 +14,7 @@ type names []string
 
 // keyNames returns every key, by noting which ones the table asks for.
 func keyNames() names {
-	r := reader{asked: make(names, 0, 96)}
+	r := reader{asked: make(names, 0, 128)}
 	r.config()
 	return r.asked
 }
@@ -26,7 +26,12 @@ func (n names) block(name string) bool {
 func (n names) covers(name string) bool { return slices.Contains(n, name) || n.block(name) }
 
 func inside(key, block string) bool {
-	return len(key) > len(block) && key[len(block)] == '.' && strings.HasPrefix(key, block)
+	if len(key) <= len(block) || key[len(block)] != '.' || !strings.HasPrefix(key, block) {
+		return false
+	}
+	// The names of aliases and models may hold dots: gpt-5.1 is not in gpt-5.
+	return !strings.HasPrefix(block, repoAlias+".") &&
+		(!strings.HasPrefix(block, prices+".") || !strings.Contains(key[len(block)+1:], "."))
 }
 
 // unknown lists the keys that nothing reads, and warns of those that look like
@@ -35,7 +40,7 @@ func (r *reader) unknown() []string {
 	var list []string
 	for i := range r.written {
 		e := &r.written[i]
-		if r.known.covers(e.name) || inside(e.name, repoAlias) {
+		if r.known.covers(e.name) || inside(e.name, prices) && e.value.IsObject() {
 			continue
 		}
 		if len(list) == maxUnknown {

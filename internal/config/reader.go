@@ -30,6 +30,10 @@ type reader struct {
 	written  []entry
 	values   map[string]*entry
 	appended map[string][]*entry
+	// learnt counts the aliases and models among known.
+	learnt int
+	// item is the object whose keys this reader holds, if it reads one of a list.
+	item *entry
 
 	// asked collects the names of keys, when it is not nil.
 	asked    names
@@ -50,7 +54,7 @@ func (r *reader) fail(e *entry, format string, args ...any) {
 }
 
 func (r *reader) refuse(e *entry, advice string) {
-	r.fail(e, "%s is %s; %s", e.name, describe(e.value), advice)
+	r.fail(e, "%s is %s; %s", e.name, describeAs(e.name, e.value), advice)
 }
 
 func describe(value gjson.Result) string {

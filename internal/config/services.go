@@ -1,8 +1,11 @@
 package config
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
-// Rung is one step of escalation. An empty Harness keeps the default agent's.
+// Rung is one step of escalation. Harness is the default agent's, unless set.
 type Rung struct {
 	Harness Harness
 	Model   string
@@ -10,6 +13,12 @@ type Rung struct {
 
 // Price is in dollars per million tokens.
 type Price struct{ Input, CachedInput, Output float64 }
+
+// PriceOf returns a model's price, in whatever letter case it was written.
+func (s Sentinel) PriceOf(model string) (Price, bool) {
+	price, ok := s.Prices[strings.ToLower(model)]
+	return price, ok
+}
 
 // CISource starts work on a failing run of the default branch.
 type CISource struct {
@@ -35,21 +44,30 @@ type Repo struct {
 // External says how other repositories are named, and how long what is known
 // of them holds.
 type External struct {
+	// Aliases has its names in lower case.
 	Aliases          map[string]string
 	CacheTTL, URLTTL time.Duration
+}
+
+// Alias returns the address that a repo-alias name stands for.
+func (e External) Alias(name string) (address string, ok bool) {
+	address, ok = e.Aliases[strings.ToLower(name)]
+	return address, ok
 }
 
 // Webhook is the listener through which GitHub asks for an early poll.
 type Webhook struct {
 	Enabled bool
 	Port    int
-	Secret  string
+	// Secret stays out of the copies that attempts freeze.
+	Secret string `json:"-"`
 }
 
 // Notifications go to Slack, or as plain JSON to any other URL.
 type Notifications struct {
 	Enabled bool
-	URLs    []string
+	// URLs are secrets too.
+	URLs []string `json:"-"`
 }
 
 // GitHubApp replaces the token when ID is set.
@@ -65,3 +83,5 @@ type Fleet struct {
 	// CAFile, CertFile, KeyFile and ServerName refine TLS.
 	CAFile, CertFile, KeyFile, ServerName string
 }
+
+func (f Fleet) refinesTLS() bool { return f.CAFile+f.CertFile+f.KeyFile+f.ServerName != "" }

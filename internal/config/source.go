@@ -51,7 +51,7 @@ func (s *source) entries(known names) ([]entry, error) {
 			name, appends := strings.CutPrefix(strings.ToLower(strings.TrimSpace(key.Str)), "+")
 			name = prefix + name
 			list = append(list, entry{name, value, s, key.Index, depth, appends})
-			if value.IsObject() && known.block(name) {
+			if value.IsObject() && (known.block(name) || inside(name, prices) && !inside(strings.TrimSuffix(prefix, "."), prices)) {
 				walk(value, name+".", depth+1)
 			}
 		}
