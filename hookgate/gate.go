@@ -80,6 +80,15 @@ func (in invocation) openHere(asAgent bool) (*gate, error) {
 	return nil, errNoConfig
 }
 
+// openTracked is openHere for the commands that belong to crosslink's policy.
+func (in invocation) openTracked() (*gate, error) {
+	g, err := in.openHere(false)
+	if err == nil && !g.tracked {
+		return nil, errNoConfig
+	}
+	return g, err
+}
+
 var errNoConfig = errors.New("there is no " + config.File + ` here or above; run "sentinel init" in the repository`)
 
 func (g *gate) load() {

@@ -29,12 +29,10 @@ func (in invocation) note(args []string) error {
 	case len(e.Text) > channel.MaxText:
 		return fmt.Errorf("the note is over %d KiB; shorten it, or split it in two", channel.MaxText>>10)
 	}
-	g, err := in.openHere(false)
+	g, err := in.openTracked()
 	switch {
 	case err != nil:
 		return err
-	case !g.tracked:
-		return errNoConfig
 	case g.role == dispatched:
 		e.Issue = g.activeIssue()
 		err = channel.Send(in.channel, channel.Message{Kind: channel.Note, Subject: e.Subject, Text: mask(e.Text, channel.MaxText)})

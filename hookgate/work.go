@@ -16,12 +16,10 @@ func (in invocation) work(args []string) error {
 	if err != nil {
 		return err
 	}
-	g, err := in.openHere(false)
+	g, err := in.openTracked()
 	switch {
 	case err != nil:
 		return err
-	case !g.tracked:
-		return errNoConfig
 	case g.role == dispatched:
 		in.printf("sentinel keeps this task's issue; there is nothing to do.\n")
 		return nil

@@ -85,7 +85,7 @@ func TestLinkAndModeAreKept(t *testing.T) {
 }
 
 func TestOneBadFileChangesNone(t *testing.T) {
-	for _, bad := range []string{"{\n\"a\": }", "\n[]", "{\n\"hooks\": []}", "{\n\"hooks\": {\"BeforeTool\": {}}}"} {
+	for _, bad := range []string{"{\n\"a\": }", "\n[]", "\n/* {}", "{\n\"hooks\": []}", "{\n\"hooks\": {\"BeforeTool\": {}}}"} {
 		root, path := withSettings(t, "{}")
 		must(t, os.Mkdir(filepath.Join(root, ".gemini"), 0o755))
 		must(t, os.WriteFile(filepath.Join(root, dialect.Gemini.Settings()), []byte(bad), 0o600))

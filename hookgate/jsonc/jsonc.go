@@ -50,11 +50,16 @@ func Read(path string) (Doc, error) {
 
 // Parse parses a file's text. A file with no JSON in it is an empty object.
 func Parse(text string) (Doc, error) {
-	bare := pretty.Spec([]byte(text))
+	// Spec keeps every offset, but drops the last byte of a comment that never ends.
+	bare := pretty.Spec([]byte(text + "\n"))
+	if len(bare) <= len(text) {
+		return Doc{}, &SyntaxError{Doc{Text: text}.lineAt(strings.LastIndex(text, "/*")), "a comment is not closed; end it with */"}
+	}
+	bare = bare[:len(text)]
 	if strings.HasPrefix(text, bom) {
 		copy(bare, "   ")
 	}
-	if len(bytes.TrimSpace(bare)) == 0 {
+	if len(bytes.Trim(bare, space)) == 0 {
 		if text != "" && !strings.HasSuffix(text, "\n") {
 			text += "\n"
 		}

@@ -39,8 +39,9 @@ func (o *Outcome) merge(next Outcome) {
 // outcome reads a hook's answer. Every agent's way of answering is understood,
 // whichever file the hook is in.
 func (r result) outcome(h Hook, s Selector) Outcome {
-	o := Outcome{ran: []string{h.ID()}}
-	hook := fmt.Sprintf("The hook %q (%s)", h.ID(), h.Source)
+	// A hook with no name may be a whole script.
+	o := Outcome{ran: []string{fmt.Sprintf("%.80s", h.ID())}}
+	hook := fmt.Sprintf("The hook %.80q (%s)", h.ID(), h.Source)
 	if r.err != nil {
 		o.Failures = []string{fmt.Sprintf("%s failed: %v", hook, r.err)}
 		return o

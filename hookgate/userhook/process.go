@@ -71,11 +71,16 @@ func quotePaths(command string) string {
 	}
 	var cuts []int
 	for node := range syntax.Preorder(file) {
-		call, ok := node.(*syntax.CallExpr)
-		if !ok {
-			continue
+		var words []*syntax.Word
+		switch node := node.(type) {
+		case *syntax.CallExpr:
+			words = node.Args
+		case *syntax.Redirect:
+			words = []*syntax.Word{node.Word}
+		case *syntax.WordIter:
+			words = node.Items
 		}
-		for _, word := range call.Args {
+		for _, word := range words {
 			for _, part := range word.Parts {
 				if p, ok := part.(*syntax.ParamExp); ok && p.Param != nil && holdsFolder(p.Param.Value) {
 					cuts = append(cuts, int(p.Pos().Offset()), int(p.End().Offset()))

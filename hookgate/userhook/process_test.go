@@ -16,6 +16,7 @@ func TestFolderVariablesStayOneWord(t *testing.T) {
 	}
 	for command, want := range map[string]string{
 		`printf '[%s]' $TABNINE_PROJECT_DIR/x`:           "[" + project + "/x]",
+		`echo hi > $TABNINE_PROJECT_DIR/x; cat x`:        "hi\n",
 		`printf '[%s]' "$CLAUDE_PROJECT_DIR"/x`:          "[" + project + "/x]",
 		`printf '[%s]' "$(echo ${GEMINI_PROJECT_DIR})é"`: "[" + project + "é]",
 		`printf '[%s]' '$TABNINE_PROJECT_DIR' $WORDS`:    "[$TABNINE_PROJECT_DIR][a][b]",
