@@ -1,75 +1,47 @@
-// Package github is sentinel's client for one repository. It owns everything
-// about talking to GitHub: credentials, conditional reads, rate limits, write
-// pacing, paging, and writes that are safe to repeat. It must not know about
-// signals, attempts or the ledger.
+// Package github is sentinel's client. It owns everything about talking to
+// GitHub: credentials, conditional reads, rate limits, pacing, paging, and
+// writes that are safe to repeat. It must not know about signals, attempts or
+// the ledger.
 package github
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
-	"strings"
 	"sync"
 
 	gh "github.com/google/go-github/v60/github"
 )
 
-// Options say which repository to talk to, and as whom.
-type Options struct {
-	// API is the REST base URL, used as given.
-	API         string
-	Owner, Repo string
-	Token       string
-	// Speed divides write pacing and back-offs, never a wait that the server
-	// asks for. Zero means 1.
-	Speed int
-}
-
-// Client is safe for concurrent use. Share one, since it holds the rate limit
-// pause and the write pace.
+// Client talks to one repository. It is safe for concurrent use.
 type Client struct {
+	account   *Account
 	api       *gh.Client
 	transport *transport
 
 	mu          sync.Mutex
 	owner, repo string // they follow a rename
-	login       string // the token's account, once known
 }
 
-// New checks the options and sends nothing.
-func New(o Options) (*Client, error) {
-	base, err := parseAPI(o.API)
-	if err != nil {
-		return nil, err
+func newClient(a *Account, owner, repo string) *Client {
+	c := &Client{account: a, owner: owner, repo: repo}
+	var signer credential = fixedToken(a.token)
+	if a.app != nil {
+		signer = &installation{app: a.app, names: c.names}
 	}
-	if !namePattern.MatchString(o.Owner) || !namePattern.MatchString(o.Repo) {
-		return nil, errors.New("the GitHub repository's name is not valid; set GH_REPO to owner/name")
-	}
-	if o.Token == "" || strings.ContainsFunc(o.Token, func(r rune) bool { return r <= ' ' || r > '~' }) {
-		return nil, errors.New("the GitHub token is empty or holds characters that no token has; check GH_TOKEN")
-	}
-	c := &Client{owner: o.Owner, repo: o.Repo, transport: newTransport(base, o.Token, max(o.Speed, 1))}
-	c.api = gh.NewClient(&http.Client{Transport: c.transport, CheckRedirect: c.checkRedirect})
-	c.api.BaseURL = base
-	c.api.UserAgent = "sentinel"
-	return c, nil
+	c.transport = newTransport(a.gate, signer)
+	c.api = c.transport.client(c.checkRedirect)
+	return c
 }
 
-func parseAPI(api string) (*url.URL, error) {
-	u, err := url.Parse(strings.TrimRight(api, "/") + "/")
-	if err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" || (u.Scheme != "https" && u.Scheme != "http") {
-		// The value may hold a password, so it is not shown.
-		return nil, errors.New("GITHUB_API_URL is not a plain http or https URL; use one such as https://api.github.com")
-	}
-	return u, nil
-}
+// Token is for git. An app's lasts an hour, so ask just before each use.
+func (c *Client) Token(ctx context.Context) (string, error) { return c.transport.credential.token(ctx) }
 
 // Address is the repository's URL in the API, under the name last seen.
 func (c *Client) Address() string { return c.api.BaseURL.String() + c.path("") }
 
-func (c *Client) fullName() string {
+// Name is owner/name, as last seen.
+func (c *Client) Name() string {
 	owner, repo := c.names()
 	return owner + "/" + repo
 }
@@ -82,7 +54,7 @@ func (c *Client) names() (owner, repo string) {
 
 // path gives the relative URL of something in the repository.
 func (c *Client) path(format string, args ...any) string {
-	return "repos/" + c.fullName() + fmt.Sprintf(format, args...)
+	return "repos/" + c.Name() + fmt.Sprintf(format, args...)
 }
 
 // get decodes one resource. go-github's own methods are used where its types

@@ -61,7 +61,7 @@ func (c *Client) React(ctx context.Context, issue int) error {
 	if err != nil {
 		return failed(fmt.Sprintf("react to issue %d", issue), c.confirmMissing(ctx, err))
 	}
-	c.learnLogin(reaction.GetUser())
+	c.account.learnLogin(reaction.GetUser().GetLogin())
 	return nil
 }
 
@@ -83,7 +83,7 @@ func (c *Client) EnsureComment(ctx context.Context, issue int, marker, body stri
 	if err != nil {
 		return "", failed(action, c.confirmMissing(ctx, err))
 	}
-	c.learnLogin(posted.GetUser())
+	c.account.learnLogin(posted.GetUser().GetLogin())
 	return posted.GetHTMLURL(), nil
 }
 

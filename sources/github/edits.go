@@ -55,7 +55,7 @@ func (c *Client) Edited(ctx context.Context, issue int) (Edited, error) {
 		return edited, nil
 	}
 	// GraphQL reports passing faults with a 200 too.
-	complaint := (&reply{body: body}).complaint(c.transport.secrets)
+	complaint := (&reply{body: body}).complaint(c.transport.mask)
 	if mentions(complaint, "not_found", "went wrong", "timeout", "timed out", "unavailable", "internal") {
 		return Edited{}, failed(action, fmt.Errorf("GitHub answered %s", complaint))
 	}

@@ -16,12 +16,13 @@ var (
 	ErrTransferred = errors.New("it was transferred to another repository")
 )
 
-var errNoRepository = errors.New("GitHub shows this token no such repository; check the name (origin or GH_REPO) and the token's access")
+var errNoRepository = errors.New("GitHub shows this token no such repository; check the name (origin, GH_REPO or sentinel.repos) and the token's access")
 
 // statusError is a reply outside 2xx and 3xx that is not a rate limit.
 type statusError struct {
 	code    int
 	message string
+	advice  string // for a 401, from the credential
 }
 
 func (e *statusError) Error() string {
@@ -30,8 +31,8 @@ func (e *statusError) Error() string {
 		s += " (" + e.message + ")"
 	}
 	switch {
-	case e.code == http.StatusUnauthorized:
-		s += "; the token is wrong, expired or revoked: set GH_TOKEN or run `gh auth login`, then restart sentinel"
+	case e.advice != "":
+		s += "; " + e.advice
 	case e.code == http.StatusForbidden && !e.permanent():
 		s += "; check the token's permissions against docs/github.md"
 	}
@@ -65,7 +66,8 @@ func Permanent(err error) bool {
 // Denied reports that GitHub turned the token away, or shows it no such
 // repository. Only the operator can put that right.
 func Denied(err error) bool {
-	return status(err) == http.StatusUnauthorized || status(err) == http.StatusForbidden || errors.Is(err, errNoRepository)
+	_, app := errors.AsType[appError](err)
+	return app || status(err) == http.StatusUnauthorized || status(err) == http.StatusForbidden || errors.Is(err, errNoRepository)
 }
 
 // status is the HTTP status behind err, or 0.

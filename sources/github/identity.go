@@ -15,7 +15,7 @@ func (c *Client) wrote(ctx context.Context, comment *gh.IssueComment, body strin
 	if err != nil || login != "" {
 		return strings.EqualFold(author.GetLogin(), login), err
 	}
-	// An app's token cannot ask who it is. What a stranger cannot be is an
+	// An app's bare token cannot ask who it is. What a stranger cannot be is an
 	// installed app or a writer, and a copy of the whole report is as good as
 	// the report.
 	if author.GetType() == "Bot" || comment.GetBody() == body {
@@ -25,27 +25,34 @@ func (c *Client) wrote(ctx context.Context, comment *gh.IssueComment, body strin
 	return role == Writer, err
 }
 
-// self is the token's login, or "" when GitHub will not say.
-func (c *Client) self(ctx context.Context) (string, error) {
-	c.mu.Lock()
-	login := c.login
-	c.mu.Unlock()
-	if login != "" {
+// self is the account's login, or "" when GitHub will not say.
+func (c *Client) self(ctx context.Context) (login string, err error) {
+	a := c.account
+	a.mu.Lock()
+	login = a.login
+	a.mu.Unlock()
+	switch {
+	case login != "":
 		return login, nil
+	case a.app != nil:
+		login, err = a.app.login(ctx)
+	default:
+		var user *gh.User
+		user, _, err = c.api.Users.Get(ctx, "")
+		login = user.GetLogin()
 	}
-	user, _, err := c.api.Users.Get(ctx, "")
 	if err != nil && !unavailable(err) {
 		return "", err
 	}
-	c.learnLogin(user)
-	return user.GetLogin(), nil
+	a.learnLogin(login)
+	return login, nil
 }
 
-// learnLogin takes the token's account from the reply to one of its writes.
-func (c *Client) learnLogin(user *gh.User) {
-	if login := user.GetLogin(); login != "" {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.login = login
+// learnLogin also takes the author of one of the account's own writes.
+func (a *Account) learnLogin(login string) {
+	if login != "" {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		a.login = login
 	}
 }

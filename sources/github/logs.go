@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -22,7 +23,9 @@ const (
 )
 
 // logNoise is the time at the start of each line, and colour codes.
-var logNoise = regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*[A-Za-z]|\r`)
+var logNoise = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\x{FEFF}?\d{4}-\d\d-\d\dT[\d:.]+Z |\x1b\[[\d;]*[A-Za-z]|\r`)
+})
 
 // isLog picks out the one request whose reply is not JSON, and may redirect to
 // another host.
@@ -57,13 +60,13 @@ func (c *Client) jobLog(ctx context.Context, job int64) string {
 	if resp, _ := c.api.Do(ctx, req, &log); resp != nil && resp.StatusCode == http.StatusFound {
 		c.download(ctx, resp.Response, &log)
 	}
-	s := logNoise.ReplaceAllString(text.Tail(string(log), logWindow), "")
+	s := logNoise().ReplaceAllString(text.Tail(string(log), logWindow), "")
 	// Only the runner's clean-up follows the last error.
 	if i := strings.LastIndex(s, "##[error]"); i >= 0 {
 		line, _, _ := strings.Cut(s[i:], "\n")
 		s = s[:i] + line
 	}
-	return strings.TrimSpace(c.transport.secrets.String(s))
+	return strings.TrimSpace(c.transport.mask(s))
 }
 
 // download follows a redirect to a signed URL, without the token.

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 
 	gh "github.com/google/go-github/v60/github"
 )
@@ -20,12 +21,12 @@ const (
 var errEndless = fmt.Errorf("the list has more than %d pages", maxPages)
 
 // go-github's own parser drops links that hold a cursor or a comma.
-var nextPattern = regexp.MustCompile(`<([^>]*)>\s*;\s*rel="?next\b`)
+var nextPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<([^>]*)>\s*;\s*rel="?next\b`) })
 
 // nextLink is the URL of the page after resp, or "". Of a link to another
 // host, as a proxy may leave, only the query is used.
 func (c *Client) nextLink(resp *gh.Response) (string, error) {
-	m := nextPattern.FindStringSubmatch(strings.Join(resp.Header.Values("Link"), ","))
+	m := nextPattern().FindStringSubmatch(strings.Join(resp.Header.Values("Link"), ","))
 	if m == nil {
 		return "", nil
 	}

@@ -34,9 +34,6 @@ type pause struct {
 	blind time.Duration // the last pause of our own choosing, doubled while limits repeat
 }
 
-// PausedUntil is when a rate limit lifts, or zero when there is none.
-func (c *Client) PausedUntil() time.Time { return c.transport.pause.end() }
-
 func (p *pause) end() time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -88,13 +85,17 @@ func (p *pause) observe(r *reply, complaint string) error {
 	return nil
 }
 
-// askedWait reads the wait that a reply names. Times are taken against the
-// server's own clock, since ours may be off.
-func askedWait(h http.Header) (wait time.Duration, named bool) {
-	now, err := http.ParseTime(h.Get("Date"))
-	if err != nil {
-		now = time.Now()
+// serverTime is what a reply's times are taken against, since our clock may be off.
+func serverTime(h http.Header) time.Time {
+	if now, err := http.ParseTime(h.Get("Date")); err == nil {
+		return now
 	}
+	return time.Now()
+}
+
+// askedWait reads the wait that a reply names.
+func askedWait(h http.Header) (wait time.Duration, named bool) {
+	now := serverTime(h)
 	if seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 32); err == nil {
 		return time.Duration(seconds) * time.Second, true
 	}

@@ -111,7 +111,7 @@ func (c *Client) findPull(ctx context.Context, head, commit string) (*gh.PullReq
 
 func (c *Client) fromFork(p *gh.PullRequest) bool {
 	name := p.GetHead().GetRepo().GetFullName()
-	return name != "" && !strings.EqualFold(name, c.fullName())
+	return name != "" && !strings.EqualFold(name, c.Name())
 }
 
 func (c *Client) createPull(ctx context.Context, spec PullSpec) (*gh.PullRequest, error) {

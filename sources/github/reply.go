@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"sentinel/internal/redact"
 	"sentinel/internal/text"
 )
 
@@ -32,7 +31,7 @@ func (r *reply) hollow() bool {
 }
 
 // complaint gathers what the reply says went wrong, fit to be shown.
-func (r *reply) complaint(secrets *redact.Redactor) string {
+func (r *reply) complaint(mask func(string) string) string {
 	if r.code < 400 && !bytes.Contains(r.body, []byte(`"errors"`)) {
 		return ""
 	}
@@ -51,7 +50,7 @@ func (r *reply) complaint(secrets *redact.Redactor) string {
 			add(field + " is " + e.Get("code").Str)
 		}
 	}
-	return text.Cut(text.Line(secrets.String(strings.Join(parts, ": "))), maxComplaintBytes)
+	return text.Cut(text.Line(mask(strings.Join(parts, ": "))), maxComplaintBytes)
 }
 
 func (r *reply) replayed() *reply {

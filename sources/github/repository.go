@@ -13,6 +13,8 @@ type Repository struct {
 	ID            int64
 	FullName      string
 	DefaultBranch string
+	// CloneURL is the HTTPS address.
+	CloneURL string
 }
 
 // Repository reads the repository, and adopts its new name if it has moved.
@@ -31,7 +33,7 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 		c.owner, c.repo = owner, name
 		c.mu.Unlock()
 	}
-	return Repository{ID: repo.GetID(), FullName: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch()}, nil
+	return Repository{ID: repo.GetID(), FullName: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch(), CloneURL: repo.GetCloneURL()}, nil
 }
 
 // checkRedirect follows a renamed repository and nothing else. A transferred

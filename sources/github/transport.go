@@ -4,85 +4,79 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
-	"strings"
 	"time"
 
+	gh "github.com/google/go-github/v60/github"
 	"golang.org/x/sync/semaphore"
-
-	"sentinel/internal/redact"
 )
 
 const (
-	// MaxReads is how many reads are in flight at once. GitHub allows 100.
+	// MaxReads is how many reads of one repository are in flight at once, so
+	// that one that hangs leaves room for the others.
 	MaxReads = 10
 
-	maxTries       = 4
-	retryDelay     = 250 * time.Millisecond
-	requestTimeout = 30 * time.Second
-	// minTimeout keeps a high Speed from cutting off healthy requests.
-	minTimeout    = 5 * time.Second
-	maxReplyBytes = 64 << 20
+	maxTries   = 4
+	retryDelay = 250 * time.Millisecond
 )
 
-// transport is the one path to the API. It turns every failure into an error
-// of its own before go-github sees the reply, because go-github misreads 429s
-// and secondary limits, and takes an empty body for an empty list.
+// credential is what a request is signed with.
+type credential interface {
+	token(context.Context) (string, error)
+	// rejected hears that GitHub answered 401 to token. It returns what to tell
+	// the operator, and whether another token may do better.
+	rejected(token string) (advice string, renewable bool)
+}
+
+type fixedToken string
+
+func (t fixedToken) token(context.Context) (string, error) { return string(t), nil }
+
+func (fixedToken) rejected(string) (string, bool) {
+	return "the token is wrong, expired or revoked: set GH_TOKEN or run `gh auth login`, then restart sentinel", false
+}
+
+// transport is one repository's path to the API. It turns every failure into
+// an error of its own before go-github sees the reply, because go-github
+// misreads 429s and secondary limits, and takes an empty body for an empty list.
 type transport struct {
-	base    *url.URL
-	graphQL *url.URL
-	token   string
-	secrets *redact.Redactor
-	next    http.RoundTripper
-	speed   time.Duration
-	timeout time.Duration
-
-	reads  *semaphore.Weighted
-	writes *pacer
-	pause  pause
-	cache  replyCache
+	*gate
+	credential credential
+	ownReads   *semaphore.Weighted
+	activity   activity
 }
 
-func newTransport(base *url.URL, token string, speed int) *transport {
-	next := http.DefaultTransport.(*http.Transport).Clone()
-	next.MaxIdleConnsPerHost = 2 * MaxReads
-	// Without pings, a connection that died in a laptop's sleep is reused for minutes.
-	next.HTTP2 = &http.HTTP2Config{SendPingTimeout: requestTimeout / 2}
-	graphQL := base.JoinPath("graphql")
-	if strings.HasSuffix(base.Path, "/api/v3/") {
-		graphQL = base.JoinPath("../graphql")
-	}
-	return &transport{
-		base: base, graphQL: graphQL, token: token, secrets: redact.New(token), next: next,
-		speed:   time.Duration(speed),
-		timeout: max(requestTimeout/time.Duration(speed), minTimeout),
-		reads:   semaphore.NewWeighted(MaxReads),
-		writes:  newPacer(speed),
-		pause:   pause{first: blindPause / time.Duration(speed)},
-	}
+func newTransport(g *gate, c credential) *transport {
+	return &transport{gate: g, credential: c, ownReads: semaphore.NewWeighted(MaxReads)}
 }
 
-func (t *transport) isAPI(u *url.URL) bool {
-	return u.Scheme == t.base.Scheme && strings.EqualFold(u.Host, t.base.Host)
-}
-
-// isRead counts GraphQL as reading, since sentinel sends no mutations.
-func (t *transport) isRead(req *http.Request) bool {
-	return req.Method == http.MethodGet || req.URL.Path == t.graphQL.Path
+func (t *transport) client(checkRedirect func(*http.Request, []*http.Request) error) *gh.Client {
+	api := gh.NewClient(&http.Client{Transport: t, CheckRedirect: checkRedirect})
+	api.BaseURL, api.UserAgent = t.base, "sentinel"
+	return api
 }
 
 func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if !t.isAPI(req.URL) {
 		return nil, fmt.Errorf("%s is not the GitHub API's host, so nothing was sent", req.URL.Host)
 	}
-	for try := 1; ; try++ {
-		r, err := t.attempt(req)
+	for try, renewed := 1, false; ; try++ {
+		token, err := t.credential.token(req.Context())
+		if err != nil {
+			return nil, err
+		}
+		r, err := t.attempt(req, token)
 		if err == nil {
 			return r.response(req), nil
 		}
-		if try == maxTries || !t.repeatable(req, err) {
+		if e, ok := errors.AsType[*statusError](err); ok && e.code == http.StatusUnauthorized {
+			var renewable bool
+			if e.advice, renewable = t.credential.rejected(token); renewable && !renewed {
+				renewed = true
+				continue
+			}
+		}
+		if try >= maxTries || !t.repeatable(req, err) {
 			return nil, err
 		}
 		if err := sleep(req.Context(), retryDelay<<(try-1)/t.speed); err != nil {
@@ -102,29 +96,19 @@ func (t *transport) repeatable(req *http.Request, err error) bool {
 }
 
 // attempt waits for its turn and sends req once.
-func (t *transport) attempt(req *http.Request) (*reply, error) {
-	ctx := req.Context()
-	if t.isRead(req) {
-		if err := t.reads.Acquire(ctx, 1); err != nil {
-			return nil, err
-		}
-		defer t.reads.Release(1)
-		if err := t.pause.wait(ctx); err != nil {
-			return nil, err
-		}
-	} else {
-		if err := t.writes.wait(ctx, t.pause.wait); err != nil {
-			return nil, err
-		}
-		defer t.writes.answered()
-	}
-
+func (t *transport) attempt(req *http.Request, token string) (*reply, error) {
 	cached := t.cache.find(req)
-	r, err := t.send(req, cached)
+	done, err := t.await(req, cached != nil || req.Header.Get("If-None-Match") != "")
 	if err != nil {
 		return nil, err
 	}
-	message := r.complaint(t.secrets)
+	defer done()
+
+	r, err := t.send(req, token, cached)
+	if err != nil {
+		return nil, err
+	}
+	message := r.complaint(t.mask)
 	if err := t.pause.observe(r, message); err != nil {
 		return nil, err
 	}
@@ -135,44 +119,41 @@ func (t *transport) attempt(req *http.Request) (*reply, error) {
 		return cached.replayed(), nil
 	case r.code == http.StatusOK && !isLog(req) && r.hollow():
 		return nil, errors.New("GitHub's reply was empty or cut short")
+	case r.code < 300:
+		t.activity.note()
 	}
 	t.cache.keep(req, r)
 	return r, nil
 }
 
-func (t *transport) send(req *http.Request, cached *reply) (*reply, error) {
-	ctx, cancel := context.WithTimeoutCause(req.Context(), t.timeout, fmt.Errorf("no answer within %s", t.timeout))
-	defer cancel()
-	out := req.Clone(ctx)
-	out.Header.Set("Authorization", "Bearer "+t.token)
-	if cached != nil {
-		out.Header.Set("If-None-Match", cached.header.Get("ETag"))
+// await returns when req may be sent, with what to call once it is answered.
+func (t *transport) await(req *http.Request, conditional bool) (done func(), err error) {
+	ctx := req.Context()
+	if !t.isRead(req) {
+		t.idle.spend(writePoints)
+		return t.writes.answered, t.writes.wait(ctx, t.pause.wait)
 	}
-	if req.GetBody != nil {
-		body, err := req.GetBody()
-		if err != nil {
-			return nil, err
-		}
-		out.Body = body
+	if !conditional {
+		t.idle.spend(1)
+	} else if err := t.idle.wait(ctx, t.activity.signal(busyFor/t.speed)); err != nil {
+		return nil, err
 	}
-	resp, err := t.next.RoundTrip(out)
-	if err != nil {
-		return nil, t.unreachable(req, err)
+	if err := t.ownReads.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes))
-	if err != nil {
-		return nil, t.unreachable(req, err)
+	if err := t.reads.Acquire(ctx, 1); err != nil {
+		t.ownReads.Release(1)
+		return nil, err
 	}
-	return &reply{code: resp.StatusCode, header: resp.Header, body: body}, nil
-}
-
-// unreachable keeps only the text of err, which can quote what a server sent.
-func (t *transport) unreachable(req *http.Request, err error) error {
-	if req.Context().Err() != nil {
-		return req.Context().Err()
+	done = func() {
+		t.reads.Release(1)
+		t.ownReads.Release(1)
 	}
-	return fmt.Errorf("the connection to %s failed: %s", t.base.Host, t.secrets.String(err.Error()))
+	if err := t.pause.wait(ctx); err != nil {
+		done()
+		return nil, err
+	}
+	return done, nil
 }
 
 func sleep(ctx context.Context, d time.Duration) error {
