@@ -44,8 +44,10 @@ userPromptSubmit: {}`,
 	return p
 }
 
+type cost struct{ wall, cpu time.Duration }
+
 // time runs a program to its end, with a file as its input.
-func (p bench) time(b *testing.B, input string, env []string, program string, args ...string) time.Duration {
+func (p bench) time(b *testing.B, input string, env []string, program string, args ...string) cost {
 	cmd := exec.Command(filepath.Join(bin, program), args...)
 	cmd.Dir, cmd.Env = p.root, append(env, p.env...)
 	if input != "" {
@@ -56,7 +58,7 @@ func (p bench) time(b *testing.B, input string, env []string, program string, ar
 	}
 	start := time.Now()
 	check(b, cmd.Run())
-	return time.Since(start)
+	return cost{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 }
 
 func (p bench) payload(b *testing.B, event, command string) (file string) {
@@ -91,20 +93,23 @@ func check(b *testing.B, err error) {
 	}
 }
 
-// compare times the two in turn, so that both meet the same load, and reports
-// the ratio of their medians.
-func compare(b *testing.B, floor, subject func() time.Duration) {
-	var floors, subjects []time.Duration
+// compare runs the two in turn, so that both meet the same load, and reports the
+// ratio of their medians. On a busy machine, that of CPU time is the steadier.
+func compare(b *testing.B, floor, subject func() cost) {
+	var walls, cpus [2][]time.Duration
 	for b.Loop() {
-		floors, subjects = append(floors, floor()), append(subjects, subject())
+		for i, c := range []cost{floor(), subject()} {
+			walls[i], cpus[i] = append(walls[i], c.wall), append(cpus[i], c.cpu)
+		}
 	}
 	median := func(times []time.Duration) float64 {
 		slices.Sort(times)
 		return float64(times[len(times)/2])
 	}
-	b.ReportMetric(median(subjects), "ns/op")
-	b.ReportMetric(median(floors), "floor-ns")
-	b.ReportMetric(median(subjects)/median(floors), "x-floor")
+	b.ReportMetric(median(walls[1]), "ns/op")
+	b.ReportMetric(median(walls[0]), "floor-ns")
+	b.ReportMetric(median(walls[1])/median(walls[0]), "x-floor")
+	b.ReportMetric(median(cpus[1])/median(cpus[0]), "x-floor-cpu")
 }
 
 // BenchmarkCall measures the whole process against a Go program that does nothing.
@@ -122,8 +127,8 @@ func BenchmarkCall(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			input := p.payload(b, c.event, "cd app && git status --short && go test ./... | tail -20")
 			compare(b,
-				func() time.Duration { return p.time(b, input, c.env, "nothing") },
-				func() time.Duration { return p.time(b, input, c.env, "hookgate", c.args...) })
+				func() cost { return p.time(b, input, c.env, "nothing") },
+				func() cost { return p.time(b, input, c.env, "hookgate", c.args...) })
 		})
 	}
 }
@@ -132,9 +137,9 @@ func BenchmarkCall(b *testing.B) {
 // A ratio of 10 or less is linear.
 func BenchmarkHeredoc(b *testing.B) {
 	p := newBench(b)
-	call := func(lines int) func() time.Duration {
+	call := func(lines int) func() cost {
 		input := p.payload(b, "PreToolUse", "cat > notes <<EOF\n"+strings.Repeat("never git push from $HOME, says the fifty-byte row\n", lines)+"EOF")
-		return func() time.Duration { return p.time(b, input, nil, "hookgate") }
+		return func() cost { return p.time(b, input, nil, "hookgate") }
 	}
 	compare(b, call(2_000), call(20_000))
 }
