@@ -8,7 +8,6 @@ import (
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/playbook"
 	"sentinel/dispatch/verdict"
-	"sentinel/internal/scope"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 	"sentinel/orchestrator/report"
@@ -17,25 +16,23 @@ import (
 // attendance is one run, from its launch or adoption to sentinel's own commit
 // of its result.
 type attendance struct {
-	*Engine
+	*shift
 	worker  *worker
 	run     core.Run
 	history core.History
 	sig     *core.Signal
-	book    playbook.Playbook
 	// refusal is set when the branch to build on may not be trusted.
 	refusal string
 }
 
-func (e *Engine) attend(ctx context.Context, w *worker, effect core.Attend) error {
-	history, err := e.journal.History(effect.Signal, journal.Latest)
+func (sh *shift) attend(ctx context.Context, w *worker, effect core.Attend) error {
+	history, err := sh.engine.journal.History(effect.Signal, journal.Latest)
 	if err != nil {
 		return err
 	}
-	a := &attendance{Engine: e, worker: w, run: effect.Run, history: history, sig: history.Signal}
-	a.book = e.playbooks.For(a.sig.Label)
+	a := &attendance{shift: sh, worker: w, run: effect.Run, history: history, sig: history.Signal}
 	ran := core.Ran{About: core.About{Signal: a.sig.ID}, RunEnded: core.RunEnded{Run: a.run.ID}}
-	if ran.Verdict, err = e.pool.Run(ctx, a.run.ID, a.prepare, func(n verdict.Notice) { a.notice(ctx, n) }); err != nil {
+	if ran.Verdict, err = sh.engine.executor.Run(ctx, a.run.ID, a.prepare, func(n verdict.Notice) { a.notice(ctx, n) }); err != nil {
 		return err
 	}
 	if ran.Refusal = a.refusal; ran.Verdict.Outcome == verdict.Succeeded {
@@ -43,20 +40,19 @@ func (e *Engine) attend(ctx context.Context, w *worker, effect core.Attend) erro
 			return err
 		}
 	}
-	if err := e.loop.submit(ctx, ran); err != nil {
+	if err := sh.submit(ctx, ran); err != nil {
 		return err
 	}
-	e.pool.Release(a.run.ID)
+	sh.engine.executor.Release(a.run.ID)
 	return nil
 }
 
 // notice drops what it cannot store: whoever adopts the run hears it again.
 func (a *attendance) notice(ctx context.Context, n verdict.Notice) {
-	_ = a.loop.submit(ctx, core.Noticed{About: core.About{Signal: a.sig.ID}, RunNoticed: core.RunNoticed{Run: a.run.ID, Notice: n}})
-}
-
-func (a *attendance) scope() scope.Scope {
-	return scope.Scope{Paths: a.book.Paths, TestPaths: a.Config.Verifying.TestPaths}
+	if n.Kind == verdict.Steered && !a.Config.Agents.InterventionTracking {
+		return
+	}
+	_ = a.submit(ctx, core.Noticed{About: core.About{Signal: a.sig.ID}, RunNoticed: core.RunNoticed{Run: a.run.ID, Notice: n}})
 }
 
 // prepare is called only for a run that has never been launched.
@@ -69,14 +65,14 @@ func (a *attendance) prepare(ctx context.Context) (dispatch.Job, error) {
 	if err != nil {
 		return dispatch.Job{}, errors.New(a.describe(err))
 	}
-	prompt, err := a.book.Prompt(a.promptInput(from))
+	prompt, err := from.playbooks.For(a.sig.Label).Prompt(a.promptInput(from))
 	return dispatch.Job{
 		Issue: a.sig.Issue, Attempt: a.run.Attempt,
 		Harness: a.run.Harness, Command: a.Config.Sentinel.Agent.Command, Model: a.run.Model,
 		Timeout: a.run.Timeout, BudgetUSD: a.run.BudgetUSD, Prompt: prompt,
-		Proof: a.sig.Round.Proof, Level: a.run.Level, Scope: a.scope(),
-		Mirror: a.mirror.Dir(), Base: from.base, Parent: from.parent, Seed: from.seed,
-		Config: a.Config, Policy: a.policy,
+		Proof: a.sig.Round.Proof, Level: a.run.Level, Scope: a.run.Scope,
+		Mirror: a.Dir.Mirror(a.sig.RepoID), Origin: from.origin, Base: from.base, Parent: from.parent, Seed: from.seed,
+		Config: from.config, Policy: from.policy,
 	}, err
 }
 
@@ -84,7 +80,7 @@ func (a *attendance) promptInput(from start) playbook.Input {
 	t := a.history.Trigger
 	in := playbook.Input{
 		Repo: a.sig.Repo, Issue: t.Issue, Title: t.Title, Body: t.Body, Trusted: a.sig.Task(),
-		Commands: a.Config.Commands, Earlier: a.history.Failures(),
+		Commands: from.config.Commands, Earlier: a.history.Failures(),
 		Seeded: from.seed != "", Continued: from.parent != from.base,
 	}
 	for _, c := range t.Comments {
@@ -101,16 +97,21 @@ func (a *attendance) promptInput(from start) playbook.Input {
 
 // accept brings a successful result into the mirror, or turns it into a failure.
 func (a *attendance) accept(ctx context.Context, ended *core.RunEnded) error {
+	// A mirror of its own needs no GitHub, and sees the newest refs.
+	m, err := a.openMirror(a.sig.RepoID, "", nil)
+	if err != nil {
+		return err
+	}
 	v := &ended.Verdict
-	head := core.Head{Branch: a.newBranch(), SkipsCI: !a.sig.Task() && !a.sig.WatchesCI(a.run.Level)}
+	head := core.Head{Branch: a.newBranch(m), SkipsCI: !a.sig.Task() && !a.sig.WatchesCI(a.run.Level)}
 	if head.Continues = v.Parent != v.Base; head.Continues {
 		head.Branch = a.lastBranch()
 	}
-	err := a.persist(ctx, a.worker, a.sig.ID, func() (err error) {
-		head.Commit, err = a.mirror.Accept(ctx, mirror.Proposal{
-			ID: a.run.ID, Bundle: a.pool.Bundle(a.run.ID), Parent: v.Parent, Commit: v.Commit,
+	err = a.persist(ctx, a.worker, a.sig.ID, func() (err error) {
+		head.Commit, err = m.Accept(ctx, mirror.Proposal{
+			ID: a.run.ID, Bundle: a.engine.executor.Bundle(a.run.ID), Parent: v.Parent, Commit: v.Commit,
 			Message: report.CommitMessage(a.history, a.run, *v), At: a.run.Started.Add(v.Elapsed), SkipCI: head.SkipsCI,
-			Scope: a.scope(), MaxBytes: a.Config.Verifying.MaxChangeBytes,
+			Scope: a.run.Scope, MaxBytes: a.Config.Verifying.MaxChangeBytes,
 		})
 		return err
 	})

@@ -11,29 +11,29 @@ import (
 
 // take takes or renews a claim. A push that has begun is seen through even if
 // the claim is no longer wanted, so that the core can give it back.
-func (e *Engine) take(ctx context.Context, w *worker, effect core.Take) error {
-	return e.persist(ctx, w, effect.Signal, func() error {
-		claimed, err := e.claim(e.running, effect.Signal, effect.Want)
+func (sh *shift) take(ctx context.Context, w *worker, effect core.Take) error {
+	return sh.persist(ctx, w, effect.Signal, func() error {
+		claimed, err := sh.claim(sh.engine.running, effect.Repo, effect.Signal, effect.Want)
 		if err != nil {
 			return err
 		}
-		return e.loop.submit(e.running, claimed)
+		return sh.submit(sh.engine.running, claimed)
 	})
 }
 
 // claim's errors are never permanent: without a claim there is nothing to do but wait.
-func (e *Engine) claim(ctx context.Context, signal string, want core.Want) (core.Claimed, error) {
-	conn, err := e.hub.connect(ctx)
+func (sh *shift) claim(ctx context.Context, repo int64, signal string, want core.Want) (core.Claimed, error) {
+	at, err := sh.site(ctx, repo)
 	if err != nil {
 		return core.Claimed{}, err
 	}
-	period := e.rules().ClaimPeriod()
+	period := core.Rules{Speed: sh.Speed}.ClaimPeriod()
 	if soonest := journal.Now().Add(period); want.Expires.Before(soonest) {
 		want.Expires = soonest // it has waited out an outage
 	}
-	result, err := conn.claims.Take(ctx, signal, claim.Want{
+	result, err := at.claims.Take(ctx, signal, claim.Want{
 		Round: want.EventID, Expires: want.Expires, Again: want.Again, Force: want.Steal,
-		Period: period, StealAfter: e.Config.Claims.StealAfter,
+		Period: period, StealAfter: sh.Config.Claims.StealAfter,
 	})
 	if err != nil {
 		return core.Claimed{}, passing{err}

@@ -79,9 +79,17 @@ func (c *crew) update(change func()) {
 	c.mu.Lock()
 	change()
 	c.mu.Unlock()
-	select {
-	case c.changed <- struct{}{}:
-	default:
+	ring(c.changed)
+}
+
+// restartStuck gives the workers that are getting nowhere a fresh start.
+func (c *crew) restartStuck() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, w := range c.workers {
+		if w.stuck != nil {
+			w.cancel()
+		}
 	}
 }
 

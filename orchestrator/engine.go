@@ -9,16 +9,16 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"sentinel/dispatch"
-	"sentinel/dispatch/mirror"
-	"sentinel/hookgate"
+	"sentinel/internal/config"
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
+	"sentinel/orchestrator/statedir"
 )
 
 // Mode says how much an engine takes on, and when it ends.
@@ -37,24 +37,30 @@ const (
 type Options struct {
 	Mode Mode
 	Log  *slog.Logger
-	// Stored is called with each event once it is durable.
+	// Stored is called on the loop with each event, once it is durable. It must not block.
 	Stored func(core.Event)
+	// Fleet makes the executor for a config that names a fleet. It is nil in a
+	// program that has none.
+	Fleet func(config.Config, dispatch.Options) (dispatch.Executor, error)
 }
 
 // Engine is a running sentinel. It owns the state folder.
 type Engine struct {
-	*Project
 	Options
-	lock    io.Closer
-	journal journal.Journal
-	policy  hookgate.Policy
-	pool    *dispatch.Pool
-	mirror  *mirror.Mirror
-	loop    *loop
-	hub     *hub
+	Dir statedir.Dir
+
+	lock     io.Closer
+	journal  journal.Journal
+	executor dispatch.Executor
+	loop     *loop
 	// running ends with Run, and stop ends it.
 	running context.Context
 	stop    context.CancelCauseFunc
+
+	shift atomic.Pointer[shift]
+	// reloading guards the change of shift, and badReload.
+	reloading sync.Mutex
+	badReload error
 }
 
 // readerPatience outlasts any command that has the ledger open to read it.
@@ -62,7 +68,8 @@ const readerPatience = 30 * time.Second
 
 // Open checks that everything needed is there, and takes over the state folder.
 func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
-	e := &Engine{Project: p, Options: o}
+	e := &Engine{Options: o, Dir: p.Dir}
+	e.running, e.stop = context.WithCancelCause(context.WithoutCancel(ctx))
 	name := "sentinel run"
 	if o.Mode == ByHand {
 		name = "sentinel kickoff"
@@ -75,6 +82,9 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 			err = errors.Join(err, e.Close())
 		}
 	}()
+	if err := e.check(ctx, p); err != nil {
+		return nil, err
+	}
 	if e.journal.Ledger, err = ledger.Open(p.Dir.Ledger(), readerPatience); err != nil {
 		return nil, err
 	}
@@ -82,55 +92,81 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	if err != nil {
 		return nil, err
 	}
-	e.policy, err = hookgate.Freeze(p.Config)
-	missing := errors.Join(err, dispatch.Preflight(ctx, p.Config, os.Environ()))
-	if o.Mode != ByHand {
+	if e.executor, err = e.openExecutor(p); err != nil {
+		return nil, err
+	}
+	first, err := newShift(e, p, state.Global)
+	if err != nil {
+		return nil, err
+	}
+	e.shift.Store(first)
+	e.loop = newLoop(e.journal, state, first.rules(), o, func(ctx context.Context, w *worker, effect core.Effect) error {
+		return e.shift.Load().perform(ctx, w, effect)
+	})
+	e.loop.unpolled = len(first.repos)
+	return e, nil
+}
+
+// check names everything that is missing.
+func (e *Engine) check(ctx context.Context, p *Project) (missing error) {
+	switch fleet := p.Config.Sentinel.Fleet.Address; {
+	case fleet == "":
+		missing = dispatch.Preflight(ctx, p.Config, os.Environ())
+	case e.Fleet == nil:
+		missing = errors.New("sentinel.fleet.address is set, and only the sentinel-fleet program can use a fleet; run `sentinel-fleet run`")
+	}
+	if e.Mode != ByHand {
 		missing = errors.Join(missing, p.noGitHub)
 	}
-	if missing != nil {
-		return nil, missing
-	}
-	if e.mirror, err = p.openMirror(); err != nil {
+	return missing
+}
+
+func (e *Engine) openExecutor(p *Project) (dispatch.Executor, error) {
+	self, err := os.Executable()
+	if err != nil {
 		return nil, err
 	}
-	if e.pool, err = p.openPool(); err != nil {
+	o := dispatch.Options{StateDir: string(p.Dir), Executable: self, Speed: p.Speed, Environ: os.Environ(), Secrets: p.secrets}
+	if p.Config.Sentinel.Fleet.Address != "" {
+		return e.Fleet(p.Config, o)
+	}
+	pool, err := dispatch.NewPool(o)
+	if err != nil {
 		return nil, err
 	}
-	rules := p.rules()
-	rules.ByHand = o.Mode == ByHand
-	e.loop = newLoop(e.journal, state, rules, o, e.perform)
-	return e, nil
+	return pool, nil
 }
 
 // errStopped is the cause of an orderly end.
 var errStopped = errors.New("sentinel has stopped")
 
-// Run works until ctx ends, Stop is called, or the mode says so. Live agents go
-// on, and the next engine adopts them. serve runs beside it, to take commands.
-func (e *Engine) Run(ctx context.Context, serve func(context.Context) error) error {
-	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer stop(errStopped)
-	defer context.AfterFunc(ctx, func() { stop(errStopped) })()
-	e.running, e.stop, e.hub = running, stop, &hub{engine: e}
+// Job runs beside the engine until its ctx ends. An error stops the engine.
+type Job = func(context.Context) error
 
-	jobs := []func(context.Context) error{e.loop.run, serve, e.watchCI, e.keepHouse}
-	if e.Mode != ByHand {
-		jobs = append(jobs, e.pollOnSchedule)
-	}
-	var group errgroup.Group
-	for _, job := range jobs {
-		group.Go(func() error {
-			if err := job(running); err != nil {
-				stop(err)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait()
-	if cause := context.Cause(running); !errors.Is(cause, errStopped) {
+// Run works until ctx ends, Stop is called, or the mode says so. Live agents go
+// on, and the next engine adopts them.
+func (e *Engine) Run(ctx context.Context, beside ...Job) error {
+	defer context.AfterFunc(ctx, func() { e.stop(errStopped) })()
+	capacity := e.shift.Load().capacity(e.running)
+	loop := func(ctx context.Context) error { return e.loop.run(ctx, core.Started{}, capacity) }
+	e.together(e.running, append(beside, loop, e.workShifts)...)
+	if cause := context.Cause(e.running); !errors.Is(cause, errStopped) {
 		return cause
 	}
 	return nil
+}
+
+// together runs jobs until all have ended.
+func (e *Engine) together(ctx context.Context, jobs ...Job) {
+	var group sync.WaitGroup
+	for _, job := range jobs {
+		group.Go(func() {
+			if err := job(ctx); err != nil && ctx.Err() == nil {
+				e.stop(err)
+			}
+		})
+	}
+	group.Wait()
 }
 
 // Stop ends Run. With now, it first ends the live agents, whose signals queue
@@ -146,35 +182,15 @@ func (e *Engine) Stop(ctx context.Context, now bool) error {
 // Submit hands the core an input, and returns once its events are durable.
 func (e *Engine) Submit(ctx context.Context, in core.Input) error { return e.loop.submit(ctx, in) }
 
-// Journal returns the ledger, to read.
-func (e *Engine) Journal() journal.Journal { return e.journal }
-
 // Close gives up the state folder.
 func (e *Engine) Close() error {
+	e.stop(errStopped)
 	var errs []error
-	if e.pool != nil {
-		errs = append(errs, e.pool.Close())
+	if e.executor != nil {
+		errs = append(errs, e.executor.Close())
 	}
 	if e.journal.Ledger != nil {
 		errs = append(errs, e.journal.Close())
 	}
 	return errors.Join(append(errs, e.lock.Close())...)
-}
-
-// perform carries out one effect. It gives up only when ctx ends.
-func (e *Engine) perform(ctx context.Context, w *worker, effect core.Effect) error {
-	switch effect := effect.(type) {
-	case core.Attend:
-		return e.attend(ctx, w, effect)
-	case core.Stop:
-		if err := e.pool.Cancel(effect.Run); err != nil {
-			return err
-		}
-		<-ctx.Done() // owed until the run has ended
-	case core.Take:
-		return e.take(ctx, w, effect)
-	case core.Send:
-		return e.send(ctx, w, effect)
-	}
-	return nil
 }

@@ -25,19 +25,16 @@ const (
 
 // looker reads what nothing announces: CI, reviews, merges, other sentinels' claims.
 type looker struct {
-	*Engine
+	*shift
 	turn int
 }
 
-func awaitsCI(look core.Look) bool { return look.CI }
-func atRest(look core.Look) bool   { return !look.CI }
-
 // watchCI looks at CI between polls, which may be many minutes apart.
-func (e *Engine) watchCI(ctx context.Context) error {
-	l := looker{Engine: e}
-	for e.Mode != Once && sleep(ctx, max(ciInterval/time.Duration(e.Speed), 100*time.Millisecond)) == nil {
-		if err := l.lookAt(ctx, awaitsCI); err != nil && ctx.Err() == nil {
-			e.Log.Warn("CI could not be read", "error", e.describe(err))
+func (sh *shift) watchCI(ctx context.Context) error {
+	l := looker{shift: sh}
+	for sh.engine.Mode != Once && sleep(ctx, max(ciInterval/time.Duration(sh.Speed), 100*time.Millisecond)) == nil {
+		if err := l.lookAt(ctx, func(look core.Look) bool { return look.CI }); err != nil && ctx.Err() == nil {
+			sh.engine.Log.Warn("CI could not be read", "error", sh.describe(err))
 		}
 	}
 	return nil
@@ -45,11 +42,11 @@ func (e *Engine) watchCI(ctx context.Context) error {
 
 func (l *looker) lookAt(ctx context.Context, wanted func(core.Look) bool) error {
 	var looks []core.Look
-	if err := l.loop.visit(ctx, func(now time.Time) { looks = core.Looks(l.loop.state, l.loop.rules, now) }); err != nil {
+	if err := l.read(ctx, func(s *core.State, rules core.Rules, now time.Time) { looks = core.Looks(s, rules, now) }); err != nil {
 		return err
 	}
 	looks = slices.DeleteFunc(looks, func(look core.Look) bool { return !wanted(look) })
-	if len(looks) > maxLooks && l.Mode != Once {
+	if len(looks) > maxLooks && l.engine.Mode != Once {
 		l.turn = (l.turn + maxLooks) % len(looks)
 		looks = slices.Concat(looks[l.turn:], looks)[:maxLooks]
 	}
@@ -67,39 +64,40 @@ func (l *looker) lookAt(ctx context.Context, wanted func(core.Look) bool) error 
 }
 
 func (l *looker) look(ctx context.Context, look core.Look) error {
-	if _, err := l.hub.connect(ctx); err != nil {
+	at, err := l.site(ctx, look.Repo)
+	if err != nil {
 		return err
 	}
 	if look.Want != nil {
-		claimed, err := l.claim(ctx, look.Signal, *look.Want)
+		claimed, err := l.claim(ctx, look.Repo, look.Signal, *look.Want)
 		if err != nil {
 			return err
 		}
-		return l.loop.submit(ctx, claimed)
+		return l.submit(ctx, claimed)
 	}
 	about := core.About{Signal: look.Signal}
-	pull, err := l.client.Pull(ctx, look.Pull)
+	pull, err := at.client.Pull(ctx, look.Pull)
 	if errors.Is(err, github.ErrDeleted) || errors.Is(err, github.ErrNotFound) {
 		pull, err = github.Pull{Number: look.Pull, Closed: true}, nil
 	}
 	if err != nil {
 		return err
 	}
-	if err := l.loop.submit(ctx, core.PullSeen{About: about, Commit: look.Commit, Pull: corePull(pull)}); err != nil {
+	if err := l.submit(ctx, core.PullSeen{About: about, Commit: look.Commit, Pull: corePull(pull)}); err != nil {
 		return err
 	}
 	switch {
 	case pull.Closed:
 	case look.CI:
-		return l.readCI(ctx, look, pull)
+		return l.readCI(ctx, at.client, look, pull)
 	case look.Reviews:
-		return l.readReviews(ctx, look)
+		return l.readReviews(ctx, at.client, look)
 	}
 	return nil
 }
 
-func (l *looker) readCI(ctx context.Context, look core.Look, pull github.Pull) error {
-	ci, err := l.client.CI(ctx, look.Commit)
+func (l *looker) readCI(ctx context.Context, client *github.Client, look core.Look, pull github.Pull) error {
+	ci, err := client.CI(ctx, look.Commit)
 	if github.Permanent(err) {
 		ci, err = github.CI{State: github.Pending}, nil // the core's limit ends the wait
 	}
@@ -113,11 +111,11 @@ func (l *looker) readCI(ctx context.Context, look core.Look, pull github.Pull) e
 	for _, name := range ci.Failed {
 		seen.Failed = append(seen.Failed, text.Cut(l.redactor.String(name), 200))
 	}
-	return l.loop.submit(ctx, seen)
+	return l.submit(ctx, seen)
 }
 
-func (l *looker) readReviews(ctx context.Context, look core.Look) error {
-	reviews, err := l.client.Reviews(ctx, look.Pull, look.LastReview)
+func (l *looker) readReviews(ctx context.Context, client *github.Client, look core.Look) error {
+	reviews, err := client.Reviews(ctx, look.Pull, look.LastReview)
 	if err != nil || len(reviews) == 0 {
 		return err
 	}
@@ -125,7 +123,7 @@ func (l *looker) readReviews(ctx context.Context, look core.Look) error {
 	for _, review := range reviews {
 		fmt.Fprintf(&all, "Review by %s:\n%s\n\n", review.Author, review.Text)
 	}
-	return l.loop.submit(ctx, core.Reviewed{
+	return l.submit(ctx, core.Reviewed{
 		About: core.About{Signal: look.Signal}, After: look.LastReview, Review: reviews[len(reviews)-1].ID,
 		Text: text.Cut(l.redactor.String(all.String()), maxReviewBytes),
 	})

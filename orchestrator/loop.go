@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"sentinel/orchestrator/core"
@@ -18,8 +19,10 @@ type loop struct {
 	rules   core.Rules
 	crew    *crew
 	inbox   chan request
-	// polled and pollFailure tell a single pass how its poll went.
-	polled      bool
+	// changed is closed and replaced after each commit.
+	changed atomic.Pointer[chan struct{}]
+	// unpolled and pollFailure tell a single pass how its polls are going.
+	unpolled    int
 	pollFailure error
 }
 
@@ -33,12 +36,18 @@ type request struct {
 const maxBatch = 256
 
 func newLoop(j journal.Journal, state *core.State, rules core.Rules, o Options, perform performer) *loop {
-	return &loop{Options: o, journal: j, state: state, rules: rules, crew: newCrew(perform, o.Log), inbox: make(chan request, maxBatch)}
+	l := &loop{Options: o, journal: j, state: state, rules: rules, crew: newCrew(perform, o.Log), inbox: make(chan request, maxBatch)}
+	l.changed.Store(new(make(chan struct{})))
+	return l
 }
 
-func (l *loop) run(ctx context.Context) error {
+// run begins with the given inputs.
+func (l *loop) run(ctx context.Context, first ...core.Input) error {
 	defer l.crew.dismiss()
-	batch := []request{l.stepping(core.Started{})}
+	var batch []request
+	for _, in := range first {
+		batch = append(batch, l.stepping(in))
+	}
 	for {
 		now, err := l.turn(ctx, batch)
 		if err != nil {
@@ -84,6 +93,9 @@ func (l *loop) turn(ctx context.Context, batch []request) (time.Time, error) {
 	for _, e := range events {
 		l.Stored(e)
 	}
+	if len(events) > 0 {
+		close(*l.changed.Swap(new(make(chan struct{}))))
+	}
 	for i, r := range batch {
 		r.done <- answers[i]
 	}
@@ -117,7 +129,7 @@ func (l *loop) finished(now time.Time) error {
 	if l.rules.Closed && !l.state.Running() {
 		return errStopped
 	}
-	if l.Mode != Once || !l.polled {
+	if l.Mode != Once || l.unpolled > 0 {
 		return nil
 	}
 	busy, stuck := l.crew.standing()
@@ -148,6 +160,12 @@ func (l *loop) visit(ctx context.Context, do func(now time.Time)) error {
 		do(now)
 		return nil, nil
 	}})
+}
+
+// setRules must run on the loop. A drain outlasts any change of rules.
+func (l *loop) setRules(rules core.Rules) {
+	rules.Closed = l.rules.Closed
+	l.rules = rules
 }
 
 // drain admits nothing more, and ends the loop once the live runs have been stopped.

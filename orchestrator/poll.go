@@ -4,111 +4,164 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/robfig/cron/v3"
 
 	"sentinel/orchestrator/core"
 	"sentinel/sources"
-	"sentinel/sources/labels"
+	"sentinel/sources/all"
+	"sentinel/sources/github"
 )
 
-// poller reads GitHub's labels, and the pull requests that sentinel follows.
-type poller struct {
-	*Engine
-	source *labels.Source
-	looker looker
+// keepSchedule rings every repository for a poll.
+func (sh *shift) keepSchedule(ctx context.Context) error {
+	schedule := cron.New()
+	if _, err := schedule.AddFunc(sh.Config.Sentinel.Schedule, func() {
+		for _, r := range sh.repos {
+			ring(r.due)
+		}
+	}); err != nil {
+		return fmt.Errorf("sentinel.schedule: %w", err)
+	}
+	schedule.Start()
+	defer schedule.Stop()
+	<-ctx.Done()
+	return nil
 }
 
-// pollOnSchedule polls at once and then on schedule, never two at a time. A
-// failed poll is repeated sooner.
-func (e *Engine) pollOnSchedule(ctx context.Context) error {
-	due := make(chan struct{}, 1)
-	if e.Mode == Daemon {
-		schedule := cron.New()
-		if _, err := schedule.AddFunc(e.Config.Sentinel.Schedule, func() {
-			select {
-			case due <- struct{}{}:
-			default:
-			}
-		}); err != nil {
-			return fmt.Errorf("sentinel.schedule: %w", err)
-		}
-		schedule.Start()
-		defer schedule.Stop()
+// ring leaves one wake-up on a channel, however often it is called.
+func ring(bell chan<- struct{}) {
+	select {
+	case bell <- struct{}{}:
+	default:
 	}
-	p := &poller{Engine: e, looker: looker{Engine: e}}
+}
+
+// poller reads one repository's sources, and the pull requests that sentinel follows there.
+type poller struct {
+	*repo
+	looker  looker
+	sources all.Set
+	// client is the one that sources was opened with.
+	client *github.Client
+}
+
+// pollWhenDue polls at once and then when rung, never two at a time. A failed
+// poll is repeated sooner.
+func (r *repo) pollWhenDue(ctx context.Context) error {
+	p, loop := &poller{repo: r, looker: looker{shift: r.shift}}, r.engine.loop
 	for failures := 0; ; {
 		var retry <-chan time.Time
-		ended, over := core.PollEnded{}, true
+		ended, over := core.PollEnded{Address: r.Address}, true
 		if err := p.poll(ctx); err != nil {
 			failures++
 			var wait time.Duration
-			wait, over = e.backOff(failures)
-			retry, ended.Failure = time.After(wait), e.describe(err)
+			wait, over = r.backOff(failures)
+			retry, ended.Failure = time.After(wait), r.describe(err)
 		} else {
 			failures = 0
 		}
+		if ctx.Err() != nil {
+			return nil
+		}
 		if over || failures >= reportAfter {
-			if err := e.loop.submit(ctx, ended); err != nil {
+			if err := r.submit(ctx, ended); err != nil {
 				return err
 			}
 		}
-		if over && e.Mode == Once {
-			return e.loop.visit(ctx, func(time.Time) {
-				if e.loop.polled = true; ended.Failure != "" {
-					e.loop.pollFailure = errors.New("the poll failed: " + ended.Failure)
+		if over && r.engine.Mode == Once {
+			return loop.visit(ctx, func(time.Time) {
+				if loop.unpolled--; ended.Failure != "" {
+					loop.pollFailure = errors.Join(loop.pollFailure, errors.New("the poll failed: "+ended.Failure))
 				}
 			})
 		}
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-due:
+		case <-r.due:
 		case <-retry:
 		}
 	}
 }
 
 func (p *poller) poll(ctx context.Context) error {
-	conn, err := p.hub.connect(ctx)
+	at, err := p.reconnect(ctx)
 	if err != nil {
 		return err
 	}
 	// CI comes first, since a merge closes the issue, which would read as a cancellation.
-	return errors.Join(p.looker.lookAt(ctx, awaitsCI), p.pollLabels(ctx, conn.ID), p.looker.lookAt(ctx, atRest))
+	return errors.Join(
+		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && look.CI }),
+		p.pollSources(ctx, at),
+		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && !look.CI }),
+		p.settleIn(ctx, at),
+	)
 }
 
-func (p *poller) pollLabels(ctx context.Context, repo int64) error {
-	if !p.Config.Sentinel.Labels.Enabled {
-		return nil
+// settleIn keeps the repository's settings fresh while it has work waiting. An
+// idle one is never fetched.
+func (p *poller) settleIn(ctx context.Context, at *site) error {
+	var waiting bool
+	err := p.read(ctx, func(s *core.State, _ core.Rules, _ time.Time) { waiting = s.HasWork(at.ID) })
+	if err == nil && waiting {
+		_, err = p.settings(ctx)
 	}
-	if p.source == nil {
-		p.source = p.labelSource(p.Dir.PollCache(), func(key sources.Key) int64 {
-			// A signal that cannot be read fails the input that names it.
-			if sig, _ := p.journal.Signal(core.SignalID(repo, key)); sig != nil {
-				return sig.LastTrigger()
-			}
-			return 0
+	return err
+}
+
+func (p *poller) pollSources(ctx context.Context, at *site) error {
+	if p.client != at.client {
+		cache := p.Dir.PollCache(at.ID)
+		if err := os.MkdirAll(cache, 0o700); err != nil {
+			return err
+		}
+		p.client, p.sources = at.client, all.Open(all.Setup{
+			Client: at.client, Config: p.Config.Sentinel, CacheDir: cache,
+			Known: func(key sources.Key) int64 {
+				// A signal that cannot be read fails the input that names it.
+				if sig, _ := p.engine.journal.Signal(core.SignalID(at.ID, key)); sig != nil {
+					return sig.Known(key)
+				}
+				return 0
+			},
 		})
 	}
 	var active []sources.Key
-	if err := p.loop.visit(ctx, func(time.Time) { active = core.Labelled(p.loop.state) }); err != nil {
+	if err := p.read(ctx, func(s *core.State, _ core.Rules, _ time.Time) { active = core.Labelled(s, at.ID) }); err != nil {
 		return err
 	}
 	var unchecked error
-	err := p.source.Poll(ctx, active, func(batch sources.Batch) error {
+	err := p.sources.Poll(ctx, active, func(batch sources.Batch) error {
 		for i, t := range batch.Triggers {
 			if batch.Triggers[i] = p.masked(t); t.Waiting != "" {
-				unchecked = fmt.Errorf("issue %d: %s", t.Issue, t.Waiting)
+				unchecked = fmt.Errorf("%s#%d: %s", at.Name, t.Issue, t.Waiting)
 			}
 		}
-		return p.loop.submit(ctx, core.Polled{Batch: batch})
+		if len(batch.Triggers) > 0 {
+			_, _ = p.settings(ctx) // without them the triggers wait, and settleIn says why
+		}
+		if err := p.submit(ctx, core.Polled{Repo: at.Repository, Batch: batch}); err != nil {
+			return err
+		}
+		return p.obey(ctx, at, batch.Commands)
 	})
 	return errors.Join(err, unchecked)
 }
 
-func (p *Project) labelSource(cacheFile string, known func(sources.Key) int64) *labels.Source {
-	s := p.Config.Sentinel
-	return labels.New(p.client, labels.Options{Labels: s.Labels.Labels, Trust: s.Trust, CacheFile: cacheFile, Known: known})
+func (p *poller) obey(ctx context.Context, at *site, commands []sources.Command) error {
+	for _, c := range commands {
+		signals, err := p.engine.journal.Matching(core.IssuePrefix(c.Issue))
+		if err != nil {
+			return err
+		}
+		for _, in := range core.Orders(c, at.ID, signals) {
+			if err := p.submit(ctx, in); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

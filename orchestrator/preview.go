@@ -2,62 +2,105 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
+	"os"
 	"time"
 
+	"sentinel/internal/config"
+	"sentinel/internal/folder"
 	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/statedir"
 	"sentinel/sources"
+	"sentinel/sources/all"
 )
+
+// rehearsal steps a copy of the state, and keeps the events.
+type rehearsal struct {
+	*Project
+	state  *core.State
+	rules  core.Rules
+	now    time.Time
+	events []core.Event
+}
 
 // Preview polls once, and steps a copy of the whole state with what it finds.
 // It returns the events that a real poll would lead to. It stores, launches
 // and posts nothing.
-func (p *Project) Preview(ctx context.Context, state *core.State) ([]core.Event, error) {
+func (p *Project) Preview(ctx context.Context, state *core.State) (_ []core.Event, err error) {
 	if p.noGitHub != nil {
 		return nil, p.noGitHub
 	}
-	repo, err := p.client.Repository(ctx)
-	if err != nil {
-		return nil, err
+	r := &rehearsal{Project: p, state: state, rules: p.rules(), now: time.Now().UTC()}
+	for _, served := range p.served {
+		err = errors.Join(err, r.poll(ctx, served))
 	}
-	rules, now := p.rules(), time.Now().UTC()
-	var events []core.Event
-	step := func(in core.Input) error {
-		more, err := core.Step(state, rules, in, now)
-		events = append(events, more...)
+	r.events = append(r.events, core.Advance(state, r.rules, r.now)...)
+	// Claims are not tried, since taking one is a write.
+	for _, effect := range core.Owed(state, r.rules, r.now) {
+		if take, ok := effect.(core.Take); ok {
+			mine := core.Claim{Mine: true, Expires: take.Want.Expires}
+			err = errors.Join(err, r.step(core.Claimed{About: core.About{Signal: take.Signal}, Round: take.Want.Round, Claim: mine}))
+		}
+	}
+	return append(r.events, core.Advance(state, r.rules, r.now)...), err
+}
+
+func (r *rehearsal) step(in core.Input) error {
+	events, err := core.Step(r.state, r.rules, in, r.now)
+	r.events = append(r.events, events...)
+	return err
+}
+
+func (r *rehearsal) poll(ctx context.Context, served config.Repo) error {
+	client, err := r.clientFor(served.Address)
+	if err != nil {
 		return err
 	}
-	if err := step(core.Connected{Repo: core.Repository{ID: repo.ID, Name: repo.FullName}}); err != nil {
-		return nil, err
+	found, err := client.Repository(ctx)
+	if err != nil {
+		return err
 	}
-	if p.Config.Sentinel.Labels.Enabled {
-		var found sources.Batch
-		source := p.labelSource("", func(key sources.Key) int64 {
-			if sig := state.Signals[core.SignalID(repo.ID, key)]; sig != nil {
-				return sig.LastTrigger()
-			}
-			return 0
-		})
-		err := source.Poll(ctx, core.Labelled(state), func(batch sources.Batch) error {
-			for _, t := range batch.Triggers {
-				found.Triggers = append(found.Triggers, p.masked(t))
-			}
-			found.Gone = append(found.Gone, batch.Gone...)
-			return nil
-		})
+	repo := core.Repository{ID: found.ID, Name: found.FullName, CloneURL: found.CloneURL}
+	if err := r.step(core.Connected{Address: served.Address, Repo: repo}); err != nil {
+		return err
+	}
+	set := all.Open(all.Setup{Client: client, Config: r.Config.Sentinel, Known: func(key sources.Key) int64 {
+		if sig := r.state.Signals[core.SignalID(repo.ID, key)]; sig != nil {
+			return sig.Known(key)
+		}
+		return 0
+	}})
+	var batches []sources.Batch
+	if err := set.Poll(ctx, core.Labelled(r.state, repo.ID), func(b sources.Batch) error { batches = append(batches, b); return nil }); err != nil {
+		return err
+	}
+	for _, batch := range batches {
+		for i, t := range batch.Triggers {
+			batch.Triggers[i] = r.masked(t)
+		}
+		if err := r.step(core.Polled{Repo: repo, Batch: batch}); err != nil {
+			return err
+		}
+	}
+	settings := r.own
+	if served.Address != "" && r.state.HasWork(repo.ID) {
+		// Another repository's playbooks take a fetch, which goes to a passing folder.
+		dir, err := os.MkdirTemp("", "sentinel-dry-run-")
 		if err != nil {
-			return nil, err
+			return err
 		}
-		if err := step(core.Polled{Batch: found}); err != nil {
-			return nil, err
+		defer func() { _ = folder.Remove(dir) }()
+		elsewhere := *r.Project
+		elsewhere.Dir = statedir.Dir(dir)
+		origin, _ := r.gitAddresses(served.Address, repo.CloneURL)
+		m, err := elsewhere.openMirror(repo.ID, origin, client)
+		if err != nil {
+			return err
+		}
+		if settings, err = readRemoteSettings(ctx, m, r.Config); err != nil {
+			return err
 		}
 	}
-	events = append(events, core.Advance(state, rules, now)...)
-	// Claims are not tried, since taking one is a write.
-	for _, effect := range core.Owed(state, rules, now) {
-		if take, ok := effect.(core.Take); ok {
-			claim := core.Claim{Mine: true, Expires: take.Want.Expires}
-			_, _ = core.Step(state, rules, core.Claimed{About: core.About{Signal: take.Signal}, Round: take.Want.Round, Claim: claim}, now)
-		}
-	}
-	return append(events, core.Advance(state, rules, now)...), nil
+	r.rules.Repos[repo.ID] = core.RepoRules{Slots: served.MaxConcurrent, Playbook: settings.playbook}
+	return nil
 }

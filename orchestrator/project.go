@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
+	"strings"
 
-	"sentinel/dispatch"
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/modelproxy"
-	"sentinel/dispatch/playbook"
 	"sentinel/internal/config"
 	"sentinel/internal/redact"
-	"sentinel/orchestrator/core"
+	"sentinel/internal/text"
 	"sentinel/orchestrator/statedir"
+	"sentinel/sources"
 	"sentinel/sources/github"
 )
 
@@ -25,46 +26,78 @@ type Project struct {
 	Dir    statedir.Dir
 	Speed  int
 
-	playbooks playbook.Set
-	// origin and tracker are the addresses for code and for claims.
+	own         *settings
+	fingerprint string
+	// origin and tracker are the checkout's addresses for code and for claims.
 	origin, tracker string
-	access          github.Options
-	// client is nil for the reason in noGitHub. A task needs neither.
-	client   *github.Client
+	// account is nil for the reason in noGitHub. A task needs neither.
+	account  *github.Account
 	noGitHub error
+	// served are the repositories to poll. The checkout's own has no Address.
+	served   []config.Repo
 	secrets  []string
 	redactor *redact.Redactor
 }
 
 // Read gathers what an engine needs. It uses no network.
 func Read(ctx context.Context, cfg config.Config, dir statedir.Dir, speed int) (_ *Project, err error) {
-	p := &Project{Config: cfg, Dir: dir, Speed: speed}
-	if p.playbooks, err = playbook.Load(cfg.Root); err != nil {
+	p := &Project{Config: cfg, Dir: dir, Speed: speed, fingerprint: fingerprint(cfg.Root)}
+	if p.own, err = readSettings(cfg); err != nil {
 		return nil, err
 	}
-	var noOrigin, noTracker error
-	p.origin, noOrigin = mirror.OriginURL(ctx, cfg.Root, "origin")
-	if p.tracker = p.origin; cfg.Claims.Remote != "origin" {
-		if p.tracker, noTracker = mirror.OriginURL(ctx, cfg.Root, cfg.Claims.Remote); noTracker != nil {
-			noTracker = fmt.Errorf("tracker_remote: %w", noTracker)
-		}
-	}
-	p.access, err = github.Discover(ctx, p.origin)
-	if p.noGitHub = errors.Join(noOrigin, noTracker, err); p.noGitHub == nil {
-		p.access.Speed = speed
-		p.client, p.noGitHub = github.New(p.access)
-	}
-	p.secrets = []string{p.access.Token, os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")}
+	s := cfg.Sentinel
+	p.secrets = slices.Concat([]string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"), s.Webhook.Secret}, s.Notifications.URLs)
 	if model, err := modelproxy.FromEnv(os.Environ()); err == nil {
 		p.secrets = append(p.secrets, model.Secret)
 	}
+	p.noGitHub = p.findRepos(ctx)
 	p.redactor = redact.New(p.secrets...)
 	return p, nil
 }
 
+func (p *Project) findRepos(ctx context.Context) error {
+	cfg := p.Config
+	var noHome, err error
+	p.origin, noHome = mirror.OriginURL(ctx, cfg.Root, "origin")
+	if p.tracker = p.origin; cfg.Claims.Remote != "origin" {
+		if p.tracker, err = mirror.OriginURL(ctx, cfg.Root, cfg.Claims.Remote); err != nil {
+			return fmt.Errorf("tracker_remote: %w", err)
+		}
+	}
+	settings := github.Settings{Origin: p.origin, App: cfg.Sentinel.App, Speed: p.Speed}
+	for _, r := range cfg.Sentinel.Repos {
+		settings.Addresses = append(settings.Addresses, r.Address)
+	}
+	if p.account, err = github.Connect(ctx, settings); err != nil {
+		return errors.Join(noHome, err)
+	}
+	p.secrets = append(p.secrets, p.account.Secrets()...)
+	home, err := p.account.Home()
+	if noHome = errors.Join(noHome, err); noHome == nil {
+		p.served = []config.Repo{{}}
+	} else if len(cfg.Sentinel.Repos) == 0 {
+		return noHome
+	}
+	for _, r := range cfg.Sentinel.Repos {
+		if client, err := p.account.Client(r.Address); err == nil && noHome == nil && strings.EqualFold(client.Name(), home.Name()) {
+			p.served[0].MaxConcurrent = r.MaxConcurrent
+		} else {
+			p.served = append(p.served, r)
+		}
+	}
+	return nil
+}
+
+func (p *Project) clientFor(address string) (*github.Client, error) {
+	if address == "" {
+		return p.account.Home()
+	}
+	return p.account.Client(address)
+}
+
 // Warnings says what in the settings is probably not what was meant.
 func (p *Project) Warnings() []string {
-	warnings, s := p.Config.Warnings, p.Config.Sentinel
+	warnings, s := slices.Clone(p.Config.Warnings), p.Config.Sentinel
 	fit := max(int(math.Floor(s.Budget.DailyUSD/s.Budget.AttemptUSD)), 1)
 	if s.Agent.Harness != config.Command && fit < s.MaxConcurrent {
 		warnings = append(warnings, fmt.Sprintf(
@@ -77,31 +110,17 @@ func (p *Project) Warnings() []string {
 	return warnings
 }
 
-func (p *Project) rules() core.Rules {
-	s := p.Config.Sentinel
-	return core.Rules{
-		Slots: s.MaxConcurrent, Agent: s.Agent, Escalation: s.Escalation, Budget: s.Budget,
-		Verification: p.Config.Verifying.Timeout, Speed: p.Speed,
-		Playbook: func(label string) core.Playbook {
-			book := p.playbooks.For(label)
-			return core.Playbook{Proof: book.Proof, Model: book.Model, Timeout: book.Timeout, Level: book.Verify}
-		},
-	}
+// describe makes an error fit for the ledger and the terminal.
+func (p *Project) describe(err error) string {
+	return text.Cut(text.Line(p.redactor.String(err.Error())), 1000)
 }
 
-func (p *Project) openMirror() (*mirror.Mirror, error) {
-	return mirror.Open(mirror.Options{
-		Dir: p.Dir.Mirror(), Origin: p.origin, Checkout: p.Config.Root, Token: p.access.Token, API: p.access.API,
-		Signing: p.Config.Signing, KeyFile: p.Dir.SigningKey(), Secrets: p.redactor,
-	})
-}
-
-func (p *Project) openPool() (*dispatch.Pool, error) {
-	self, err := os.Executable()
-	if err != nil {
-		return nil, err
+// masked returns a trigger that may be stored.
+func (p *Project) masked(t sources.Trigger) sources.Trigger {
+	t.Title, t.Body = p.redactor.String(t.Title), p.redactor.String(t.Body)
+	t.Comments = slices.Clone(t.Comments)
+	for i, c := range t.Comments {
+		t.Comments[i].Body = p.redactor.String(c.Body)
 	}
-	return dispatch.NewPool(dispatch.Options{
-		StateDir: string(p.Dir), Executable: self, Speed: p.Speed, Environ: os.Environ(), Secrets: p.secrets,
-	})
+	return t
 }

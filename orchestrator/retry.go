@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,19 +24,19 @@ const (
 
 // backOff returns how long to wait after the nth failure in a row, and whether
 // that is the point at which a single pass gives up.
-func (e *Engine) backOff(failures int) (wait time.Duration, stuck bool) {
-	wait = min(firstRetry<<min(failures-1, 10), longestRetry) / time.Duration(e.Speed)
+func (sh *shift) backOff(failures int) (wait time.Duration, stuck bool) {
+	wait = min(firstRetry<<min(failures-1, 10), longestRetry) / time.Duration(sh.Speed)
 	wait = max(wait, min(10*time.Millisecond<<min(failures, 6), 500*time.Millisecond)) // at any speed
 	var pause time.Duration
-	if e.client != nil {
-		pause = time.Until(e.client.PausedUntil())
+	if sh.account != nil {
+		pause = time.Until(sh.account.PausedUntil())
 	}
 	return max(wait, pause), failures >= stuckAfter || pause > longPause
 }
 
-// persist repeats a step for a signal through an outage of any length. It
-// returns nil, an error that repeating cannot mend, or that of ctx.
-func (e *Engine) persist(ctx context.Context, w *worker, signal string, step func() error) error {
+// persist repeats a step, for a signal or for none, through an outage of any
+// length. It returns nil, an error that repeating cannot mend, or that of ctx.
+func (sh *shift) persist(ctx context.Context, w *worker, signal string, step func() error) error {
 	about, reported := core.About{Signal: signal}, false
 	for failures := 1; ; failures++ {
 		err := step()
@@ -45,19 +46,19 @@ func (e *Engine) persist(ctx context.Context, w *worker, signal string, step fun
 		if err == nil || permanent(err) {
 			if reported {
 				w.setStuck(nil)
-				err = errors.Join(err, e.loop.submit(ctx, core.Delayed{About: about}))
+				err = errors.Join(err, sh.submit(ctx, core.Delayed{About: about}))
 			}
 			return err
 		}
-		wait, stuck := e.backOff(failures)
+		wait, stuck := sh.backOff(failures)
 		if !reported && (failures >= reportAfter || stuck) {
 			reported = true
-			if err := e.loop.submit(ctx, core.Delayed{About: about, Reason: e.describe(err)}); err != nil {
+			if err := sh.submit(ctx, core.Delayed{About: about, Reason: sh.describe(err)}); err != nil {
 				return err
 			}
 		}
 		if stuck {
-			w.setStuck(fmt.Errorf("%s is waiting: %s", signal, e.describe(err)))
+			w.setStuck(fmt.Errorf("%s is waiting: %s", cmp.Or(signal, "a notification"), sh.describe(err)))
 		}
 		if err := sleep(ctx, wait); err != nil {
 			return err

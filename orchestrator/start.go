@@ -4,65 +4,93 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 
+	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
 )
 
-// start is where a run's work begins; see dispatch.Job.
-type start struct{ base, parent, seed string }
+// start is where a run's work begins (see dispatch.Job), and under which settings.
+type start struct {
+	*settings
+	origin, base, parent, seed string
+}
 
 // findStart continues an open pull request's branch, and otherwise begins at
 // the tip of the default branch.
 func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 	if a.sig.Task() {
-		return start{base: a.sig.Round.Manual.Base, parent: a.sig.Round.Manual.Base}, nil
+		return start{settings: a.own, base: a.sig.Round.Manual.Base, parent: a.sig.Round.Manual.Base}, nil
 	}
-	if _, err := a.hub.connect(ctx); err != nil {
+	r, err := a.repo(a.sig.RepoID)
+	if err != nil {
+		return from, final{err}
+	}
+	at, err := a.site(ctx, a.sig.RepoID)
+	if err != nil {
 		return from, err
 	}
-	if err := a.mirror.Refresh(ctx); err != nil {
+	if from.settings, err = r.settings(ctx); err != nil {
 		return from, err
 	}
-	_, tip := a.mirror.Default()
-	from = start{base: tip, parent: tip}
+	if err := at.mirror.Refresh(ctx); err != nil {
+		return from, err
+	}
+	_, tip := at.mirror.Default()
+	from.origin, from.base, from.parent = withoutLogin(at.origin), tip, tip
+	at.caveats.Do(func() {
+		caveats, _ := at.mirror.Caveats(ctx, tip) // only advice
+		for _, caveat := range caveats {
+			a.engine.Log.Warn(at.Name + ": " + caveat)
+		}
+	})
 
-	parent, open := a.mirror.Tip(a.lastBranch())
+	parent, open := at.mirror.Tip(a.lastBranch())
 	if open {
-		if _, open, err = a.client.OpenPull(ctx, a.lastBranch()); err != nil {
+		if _, open, err = at.client.OpenPull(ctx, a.lastBranch()); err != nil {
 			return from, err
 		}
 	}
 	switch {
 	case open:
 		from.parent = parent
-		if from.base, err = a.mirror.MergeBase(ctx, tip, parent); err != nil {
+		if from.base, err = at.mirror.MergeBase(ctx, tip, parent); err != nil {
 			return from, final{err}
 		}
-		return from, a.checkSignatures(ctx, a.lastBranch(), from.base, parent)
+		return from, a.checkSignatures(ctx, at.mirror, a.lastBranch(), from.base, parent)
 	case a.sig.Round.FollowUp != "":
 		return from, final{errors.New("the pull request is no longer open")}
-	case a.sig.Round.Proof == verdict.ProveFix:
+	case a.sig.Round.Proof == verdict.ProveFix && a.sig.Issue != 0:
 		from.seed, err = a.findSeed()
 	}
 	return from, err
 }
 
+// withoutLogin drops a token from an http address.
+func withoutLogin(address string) string {
+	if u, err := url.Parse(address); err == nil && (u.Scheme == "https" || u.Scheme == "http") {
+		u.User = nil
+		return u.String()
+	}
+	return address
+}
+
 // findSeed returns the commit of a proven replicate of the same issue. It is
 // sentinel's own, from the mirror, whatever has happened to its branch since.
 func (a *attendance) findSeed() (string, error) {
-	siblings, err := a.journal.Matching(core.IssuePrefix(a.sig.Issue))
+	siblings, err := a.engine.journal.Matching(core.IssuePrefix(a.sig.Issue))
 	for _, s := range siblings {
-		if s.Phase == core.Succeeded && s.Round.Proof == verdict.ProveFailure && s.Round.Evidence == verdict.Proven {
+		if s.RepoID == a.sig.RepoID && s.Phase == core.Succeeded && s.Round.Proof == verdict.ProveFailure && s.Round.Evidence == verdict.Proven {
 			return s.Head.Commit, nil
 		}
 	}
 	return "", err
 }
 
-func (a *attendance) checkSignatures(ctx context.Context, branch, base, tip string) error {
-	unsigned, err := a.mirror.VerifySignatures(ctx, base, tip)
+func (a *attendance) checkSignatures(ctx context.Context, m *mirror.Mirror, branch, base, tip string) error {
+	unsigned, err := m.VerifySignatures(ctx, base, tip)
 	if err != nil || len(unsigned) == 0 {
 		return err
 	}
@@ -84,13 +112,13 @@ func (a *attendance) lastBranch() string {
 }
 
 // newBranch is a name that neither the origin nor an earlier round has used.
-func (a *attendance) newBranch() string {
+func (a *attendance) newBranch(m *mirror.Mirror) string {
 	for n := a.sig.Round.Number; ; n++ {
 		name := "sentinel/" + a.sig.ID
 		if n > 1 {
 			name = fmt.Sprintf("%s-%d", name, n)
 		}
-		if _, taken := a.mirror.Tip(name); !taken {
+		if _, taken := m.Tip(name); !taken {
 			return name
 		}
 	}

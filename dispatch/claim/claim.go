@@ -28,8 +28,9 @@ type Want struct {
 	StealAfter int
 	// Period is zero for StalePeriod.
 	Period time.Duration
-	// Again takes this round even though it has finished.
-	Again bool
+	// Again is when more work on this round was asked for. It takes a finished
+	// round, unless that already answered the same request or a later one.
+	Again time.Time
 	// Force takes over another's claim, stale or not.
 	Force bool
 }

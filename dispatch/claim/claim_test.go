@@ -73,11 +73,13 @@ func TestRoundsRunOnce(t *testing.T) {
 	expect(t, sentinel(t, origin.Dir, "ann"), round(5), "finished ann succeeded")
 
 	again := round(5)
-	again.Again = true
+	again.Again = time.Now()
 	expect(t, bob, again, "mine bob")
 	expect(t, bob, round(5), "mine bob")
 	expect(t, ann, again, "held bob")
 	expect(t, ann, round(5), "finished ann succeeded")
+	finish(t, bob, 5, "failed")
+	expect(t, ann, again, "finished bob failed") // both heard the one request
 
 	// The end of an old round arrives after the next has begun.
 	expect(t, bob, round(6), "mine bob")

@@ -22,6 +22,8 @@ type record struct {
 	Round int64  `json:"round"`
 	// Expires is zero when nobody holds the claim.
 	Expires time.Time `json:"expires,omitzero"`
+	// Again is the latest request for more work that a holder has taken up.
+	Again time.Time `json:"again,omitzero"`
 	// Finished is the newest round that ended. Later holders carry it along.
 	Finished *finish `json:"finished,omitempty"`
 }
@@ -37,11 +39,14 @@ func (r record) held() bool { return !r.Expires.IsZero() }
 // take returns the answer to w, and the record that must first replace r, if any.
 func (r record) take(me string, w Want, now time.Time) (Result, *record) {
 	mine := r.held() && r.Owner == me
-	if f := r.Finished; !mine && f != nil && (f.Round > w.Round || f.Round == w.Round && !w.Again) {
+	if f := r.Finished; !mine && f != nil && (f.Round > w.Round || f.Round == w.Round && !w.Again.After(r.Again)) {
 		return Result{State: Finished, Holder: f.Owner, Outcome: f.Outcome}, nil
 	}
 	if r.held() && !mine && !w.Force && !w.steals(r.Expires, now) {
 		return Result{State: Held, Holder: r.Owner, Expires: r.Expires}, nil
+	}
+	if w.Again.After(r.Again) || w.Round > r.Round {
+		r.Again = w.Again.UTC()
 	}
 	r.Owner, r.Round, r.Expires = me, w.Round, w.Expires.UTC()
 	return Result{State: Mine, Holder: me, Expires: w.Expires}, &r

@@ -221,7 +221,7 @@ func TestTidyKeepsCommitsThatWaitToBePushed(t *testing.T) {
 
 func TestTokenReachesTheSiteOfTheAPI(t *testing.T) {
 	w := newWorld(t)
-	w.options.Token = secret
+	w.options.Token = func(context.Context) (string, error) { return secret, nil }
 	w.options.Origin = w.origin.Serve(func(rw http.ResponseWriter, req *http.Request, git http.Handler) {
 		if _, password, _ := req.BasicAuth(); password != secret {
 			rw.WriteHeader(http.StatusUnauthorized)

@@ -34,6 +34,9 @@ type Job struct {
 	// Mirror is the bare repository that holds Base and Parent, which mean what
 	// they do in a verdict, and Seed, whose change the work starts with.
 	Mirror, Base, Parent, Seed string
+	// Origin is where a fleet's worker fetches from. It holds no credential, and
+	// is empty for a task.
+	Origin string
 
 	Config config.Config
 	Policy hookgate.Policy

@@ -100,4 +100,6 @@ const (
 	Noted     NoticeKind = "noted"
 	Repairing NoticeKind = "repairing"
 	Warned    NoticeKind = "warned"
+	// Placed names, as its Subject, the fleet's worker that took the run.
+	Placed NoticeKind = "placed"
 )

@@ -22,8 +22,10 @@ type Access struct {
 	// Checkout is where the operator's settings are read, so that those of the
 	// repository and of includeIf count. Empty means only the global ones.
 	Checkout string
-	// Token is sent to Site, such as https://github.com, and nowhere else.
-	Token, Site string
+	// Token is asked at each call, since an App's lasts an hour. It is sent to
+	// Site, such as https://github.com, and nowhere else.
+	Token func(context.Context) (string, error)
+	Site  string
 	// Patience is how long git may make no progress. Zero means a minute.
 	Patience time.Duration
 }
@@ -31,6 +33,9 @@ type Access struct {
 // Remote is a repository that git reaches over the network, or by its path.
 type Remote struct {
 	env      []string
+	settings [][2]string
+	// access has no Token for a remote that must not get it.
+	access   Access
 	patience time.Duration
 }
 
@@ -77,11 +82,8 @@ func (a Access) Remote(ctx context.Context, address string) (*Remote, error) {
 	}
 	// As a setting, an address that holds a password stays off the command line.
 	settings = append(settings, [2]string{"remote.origin.url", address}, [2]string{"core.hooksPath", os.DevNull})
-	if a.Token != "" && sameSite(target, a.Site) {
-		header := "http." + a.Site + "/.extraHeader"
-		settings = append(settings,
-			[2]string{header, ""},
-			[2]string{header, "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+a.Token))})
+	if !sameSite(target, a.Site) {
+		a.Token = nil
 	}
 	env := operator.Env
 	// The far end of a path is a local git, which looks for safe.directory in
@@ -89,8 +91,7 @@ func (a Access) Remote(ctx context.Context, address string) (*Remote, error) {
 	if !IsPath(target) {
 		env = append(env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	}
-	env = append(append(env, "GIT_CONFIG_PARAMETERS"), configEnv(settings)...)
-	return &Remote{env: env, patience: cmp.Or(a.Patience, time.Minute)}, nil
+	return &Remote{env: append(env, "GIT_CONFIG_PARAMETERS"), settings: settings, access: a, patience: cmp.Or(a.Patience, time.Minute)}, nil
 }
 
 func configEnv(settings [][2]string) []string {
@@ -137,11 +138,22 @@ var ErrSilent = errors.New("the remote stopped answering")
 // run limits silence instead of total time, so that a large first fetch can
 // finish and a hang still ends soon.
 func (r *Remote) run(ctx context.Context, repo Repo, args ...string) (string, error) {
+	settings := r.settings
+	if r.access.Token != nil {
+		token, err := r.access.Token(ctx)
+		if err != nil {
+			return "", err
+		}
+		header := "http." + r.access.Site + "/.extraHeader"
+		settings = append(slices.Clip(settings),
+			[2]string{header, ""},
+			[2]string{header, "Authorization: Basic " + base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))})
+	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timer := time.AfterFunc(r.patience, func() { cancel(fmt.Errorf("%w for %v; check the network", ErrSilent, r.patience)) })
 	defer timer.Stop()
-	repo = repo.With(r.env...)
+	repo = repo.With(slices.Concat(r.env, configEnv(settings))...)
 	repo.heard = func() { timer.Reset(r.patience) }
 	return repo.Run(ctx, args...)
 }

@@ -1,6 +1,7 @@
 package git_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -43,7 +44,7 @@ func TestTokenGoesOnlyToItsSite(t *testing.T) {
 		leaked.CompareAndSwap(false, req.Header.Get("Authorization") != "")
 		git.ServeHTTP(w, req)
 	})
-	access := git.Access{Token: token, Site: siteOf(github)}
+	access := git.Access{Token: giveToken, Site: siteOf(github)}
 
 	// A CI checkout leaves such a header behind.
 	home := gittest.Home(t, fmt.Sprintf("[credential]\n\thelper = store\n[http %q]\n\textraHeader = AUTHORIZATION: basic b2xk\n", access.Site+"/"))
@@ -73,7 +74,7 @@ func TestSSHUsesTheCheckoutsSettingsAndGetsNoToken(t *testing.T) {
 	checkout.Git("config", "core.sshCommand", filepath.Join(home, "ssh"))
 	checkout.Git("config", "url.git@host.invalid:"+origin.Dir+".insteadOf", "work:repo")
 
-	if err := fetchMain(t, git.Access{Checkout: checkout.Dir, Token: token, Site: "https://host.invalid"}, "work:repo"); err != nil {
+	if err := fetchMain(t, git.Access{Checkout: checkout.Dir, Token: giveToken, Site: "https://host.invalid"}, "work:repo"); err != nil {
 		t.Fatal(err)
 	}
 	data, _ := os.ReadFile(filepath.Join(home, "env"))
@@ -115,3 +116,5 @@ func TestPushAnswersForEachRef(t *testing.T) {
 		t.Errorf("want the server's words and no progress meter, got %q", said)
 	}
 }
+
+func giveToken(context.Context) (string, error) { return token, nil }

@@ -97,13 +97,17 @@ var (
 	Kickoff = Op[orchestrator.Errand, string]{"kickoff", needsDaemon, func(ctx context.Context, s service, errand orchestrator.Errand) (string, error) {
 		return s.engine.Kickoff(ctx, errand)
 	}}
+	// Reload returns the new config's warnings.
+	Reload = Op[None, []string]{"reload", needsDaemon, func(ctx context.Context, s service, _ None) ([]string, error) {
+		return s.engine.Reload(ctx)
+	}}
 	// Stop takes whether to end the agents too.
 	Stop = Op[bool, None]{"stop", needsDaemon, func(ctx context.Context, s service, now bool) (None, error) {
 		return None{}, s.engine.Stop(ctx, now)
 	}}
 )
 
-var served = []handler{State, Find, Events, Verify, Backup, Cancel, Retry, SetPaused, Interrupt, Kickoff, Stop}
+var served = []handler{State, Find, Events, Verify, Backup, Cancel, Retry, SetPaused, Interrupt, Kickoff, Reload, Stop}
 
 func command[In core.Input](name string) Op[In, None] {
 	return Op[In, None]{name, writes, func(ctx context.Context, s service, in In) (None, error) { return None{}, s.submit(ctx, in) }}

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -21,13 +22,16 @@ func (d *decision) admit() {
 			d.fail(p.sig, d.rules.spentReason())
 		case p.sig.Task() || p.sig.Claim.good(d.rules, d.now):
 			d.emit(p.sig.ID, &RunStarted{Run: p.run})
-			if !p.sig.Task() && len(p.sig.Round.Attempts) == 0 {
+			if p.sig.Issue != 0 && len(p.sig.Round.Attempts) == 0 {
 				d.queue(p.sig, Write{Kind: React, On: p.sig.Issue})
 			}
 		}
 	}
 	if old := d.state.Global.Cap; !d.rules.Closed && (old.Reason != capped.Reason || !old.Until.Equal(capped.Until)) {
 		d.global(&DispatchCapped{Cap: capped})
+		if old.Until.IsZero() && !capped.Until.IsZero() && d.now.Sub(d.state.Global.CapTold) > day {
+			d.notify(Notification{Pause: capped.String(), Capped: true})
+		}
 	}
 }
 
@@ -38,48 +42,86 @@ func turns(s *State, rules Rules, now time.Time) (picks []pick, _ Cap) {
 	if free <= 0 {
 		return nil, Cap{}
 	}
-	purse, busy := openPurse(s, rules, now), map[int]bool{}
+	purse, busy := openPurse(s, rules, now), map[issue]bool{}
+	lanes := map[int64]*lane{}
+	laneOf := func(repo int64) *lane {
+		if lanes[repo] == nil {
+			lanes[repo] = &lane{turn: s.Global.Turns[repo], slots: cmp.Or(rules.Repos[repo].Slots, rules.Slots)}
+		}
+		return lanes[repo]
+	}
 	for _, sig := range s.Signals {
 		if sig.Live != nil {
-			busy[sig.Issue] = true
+			busy[sig.issue()] = sig.Issue != 0
+			laneOf(sig.RepoID).live++
 		}
 	}
-	for _, sig := range waiting(s, rules) {
-		if sig.Round.Number == 0 || now.Before(sig.Round.NotBefore) || !sig.posted() || busy[sig.Issue] && !sig.Task() {
-			continue
+	for i, sig := range waiting(s, rules) {
+		if sig.Round.Number > 0 && !now.Before(sig.Round.NotBefore) && sig.posted() && !busy[sig.issue()] {
+			busy[sig.issue()] = sig.Issue != 0
+			l := laneOf(sig.RepoID)
+			l.queue, l.oldest = append(l.queue, sig), cmp.Or(l.oldest, i+1)
 		}
-		run := rules.nextRun(sig)
+	}
+	for len(picks) < free {
+		l := fairest(lanes)
+		if l == nil {
+			break
+		}
+		run := rules.nextRun(l.queue[0])
 		if capped := purse.reserve(run); capped.Reason != "" {
 			return picks, capped
 		}
-		busy[sig.Issue] = true
-		if picks = append(picks, pick{sig, run}); len(picks) == free {
-			break
-		}
+		picks = append(picks, pick{l.queue[0], run})
+		l.queue, l.live, l.turn = l.queue[1:], l.live+1, s.Seq+uint64(len(picks))
 	}
 	return picks, Cap{}
+}
+
+// lane is one repository's queue.
+type lane struct {
+	queue       []*Signal
+	live, slots int
+	// turn is when it last got a run, and oldest is its first signal's place among all.
+	turn   uint64
+	oldest int
+}
+
+// fairest returns the lane that goes next: the one with the fewest runs, and
+// of those the one that has waited longest.
+func fairest(lanes map[int64]*lane) (best *lane) {
+	for _, l := range lanes {
+		if len(l.queue) == 0 || l.live >= l.slots {
+			continue
+		}
+		if best == nil || cmp.Or(cmp.Compare(l.live, best.live), cmp.Compare(l.turn, best.turn), cmp.Compare(l.oldest, best.oldest)) < 0 {
+			best = l
+		}
+	}
+	return best
 }
 
 // waiting returns the signals that want a run and depend on no other signal or
 // sentinel, oldest first.
 func waiting(s *State, rules Rules) []*Signal {
-	replicating := map[int]bool{}
+	eligible := func(sig *Signal) bool { return sig.Active() && rules.tends(sig) && rules.knows(sig) }
+	replicating := map[issue]bool{}
 	for _, sig := range s.Signals {
-		if sig.Active() && rules.replicates(sig) && rules.tends(sig) {
-			replicating[sig.Issue] = true
+		if sig.Issue != 0 && eligible(sig) && rules.replicates(sig) {
+			replicating[sig.issue()] = true
 		}
 	}
 	return s.oldestFirst(func(sig *Signal) bool {
-		return (sig.Phase == Queued || sig.Phase == Cooldown) && rules.tends(sig) &&
-			sig.Claim.Holder == "" && (!replicating[sig.Issue] || rules.replicates(sig))
+		return (sig.Phase == Queued || sig.Phase == Cooldown) && eligible(sig) &&
+			sig.Claim.Holder == "" && (!replicating[sig.issue()] || rules.replicates(sig))
 	})
 }
 
 func (r Rules) replicates(sig *Signal) bool {
 	if sig.Round.Number == 0 {
-		return r.Playbook(sig.Label).Proof == verdict.ProveFailure
+		return r.playbook(sig).Proof == verdict.ProveFailure
 	}
-	return sig.Round.Proof == verdict.ProveFailure && !sig.Task()
+	return sig.Round.Proof == verdict.ProveFailure
 }
 
 func freeSlots(s *State, rules Rules, now time.Time) int {
@@ -91,7 +133,7 @@ func freeSlots(s *State, rules Rules, now time.Time) int {
 		}
 	}
 	switch {
-	case rules.Closed:
+	case rules.Closed || s.Global.Unavailable.Reason != "":
 		return 0
 	case pause == nil:
 		return free

@@ -45,7 +45,7 @@ func (r Rules) spentReason() string {
 	return fmt.Sprintf("the attempt has spent its budget of $%.2f (sentinel.budget.attempt_usd)", r.attemptCap())
 }
 
-func (r Run) overBudget() bool { return r.Harness != config.Command && r.BudgetUSD < cent/100 }
+func (r Run) overBudget() bool { return !r.Unpriced && r.BudgetUSD < cent/100 }
 
 // purse is what is left of the daily caps.
 type purse struct {

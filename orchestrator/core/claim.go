@@ -17,10 +17,11 @@ type Claim struct {
 // Want is a claim to take, renew or check.
 type Want struct {
 	// Round is the signal's own count, and EventID what other sentinels know it by.
-	Round        int
-	EventID      int64
-	Expires      time.Time
-	Again, Steal bool
+	Round   int
+	EventID int64
+	Expires time.Time
+	Again   time.Time
+	Steal   bool
 }
 
 func (c Claim) good(rules Rules, now time.Time) bool {
@@ -94,7 +95,7 @@ type ClaimTaken struct {
 func (*ClaimTaken) Type() string { return "claim.taken" }
 
 func (c *ClaimTaken) apply(_ *State, sig *Signal, _ Event) {
-	sig.Claim, sig.Round.Again, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, false, false
+	sig.Claim, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, false
 }
 
 // ClaimHeld records that another sentinel has the claim.
@@ -106,8 +107,6 @@ type ClaimHeld struct {
 // Type implements Change.
 func (*ClaimHeld) Type() string { return "claim.held" }
 
-// Once another sentinel has taken the round, its end is this one's too: a
-// retry or a review that both saw must not be worked twice.
 func (c *ClaimHeld) apply(_ *State, sig *Signal, _ Event) {
-	sig.Claim, sig.Round.Again = Claim{Holder: c.Holder, Expires: c.Expires}, false
+	sig.Claim = Claim{Holder: c.Holder, Expires: c.Expires}
 }

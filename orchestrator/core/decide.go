@@ -8,7 +8,7 @@ import (
 type Input interface {
 	// Names returns the signals that the input is about, which the state must
 	// hold if they exist.
-	Names(g Global) []string
+	Names() []string
 	decide(d *decision) error
 }
 
@@ -69,13 +69,13 @@ func (d *decision) after(wait time.Duration) time.Time { return d.now.Add(d.rule
 type About struct{ Signal string }
 
 // Names implements Input.
-func (a About) Names(Global) []string { return []string{a.Signal} }
+func (a About) Names() []string { return []string{a.Signal} }
 
 // everyone is embedded by the inputs that name no signal.
 type everyone struct{}
 
 // Names implements Input.
-func (everyone) Names(Global) []string { return nil }
+func (everyone) Names() []string { return nil }
 
 type tick struct{ everyone }
 

@@ -47,6 +47,7 @@ func NewChange(name string) Change {
 		new(ClaimTaken), new(ClaimHeld), new(WriteQueued), new(WriteDone), new(WriteAbandoned),
 		new(CIWatched), new(CISettled), new(PullChanged), new(FollowUpRequested), new(ReviewDeclined),
 		new(RepositoryBound), new(DispatchPaused), new(DispatchResumed), new(DispatchCapped),
+		new(SignalOrdered), new(NotificationQueued), new(NotificationEnded), new(CapacityChanged),
 		new(PollFailed), new(PollRecovered), new(ClockWentBack),
 	} {
 		if c.Type() == name {
@@ -54,7 +55,7 @@ func NewChange(name string) Change {
 		}
 	}
 	for _, kind := range [...]verdict.NoticeKind{
-		verdict.Denied, verdict.Nudged, verdict.Steered, verdict.Noted, verdict.Repairing, verdict.Warned,
+		verdict.Denied, verdict.Nudged, verdict.Steered, verdict.Noted, verdict.Repairing, verdict.Warned, verdict.Placed,
 	} {
 		if c := (&RunNoticed{Notice: verdict.Notice{Kind: kind}}); c.Type() == name {
 			return c

@@ -24,6 +24,9 @@ func (d *decision) reviewPause(run *Run, v verdict.Verdict) {
 			until = d.after(min(firstPause<<min(tries, 10), longestPause))
 		}
 		d.global(&DispatchPaused{Reason: v.Reason, Fault: v.Fault, Until: until})
+		if pause == nil {
+			d.notify(Notification{Pause: v.Reason})
+		}
 	case pause != nil && v.Outcome != verdict.Infrastructure && v.Outcome != verdict.Cancelled:
 		d.global(&DispatchResumed{})
 	}
@@ -84,3 +87,29 @@ type DispatchResumed struct{}
 func (*DispatchResumed) Type() string { return "dispatch.resumed" }
 
 func (*DispatchResumed) apply(s *State, _ *Signal, _ Event) { s.Global.Pause = nil }
+
+// Capacity tells whether there is anywhere to run agents.
+type Capacity struct {
+	everyone
+	// Lacking is empty when there is.
+	Lacking string
+}
+
+func (in Capacity) decide(d *decision) error {
+	if (in.Lacking == "") != (d.state.Global.Unavailable.Reason == "") {
+		d.global(&CapacityChanged{Lacking: in.Lacking})
+	}
+	return nil
+}
+
+// CapacityChanged begins a time with nowhere to run agents or, with no reason, ends one.
+type CapacityChanged struct {
+	Lacking string `json:"lacking,omitempty"`
+}
+
+// Type implements Change.
+func (*CapacityChanged) Type() string { return "capacity.changed" }
+
+func (c *CapacityChanged) apply(s *State, _ *Signal, e Event) {
+	s.Global.Unavailable = trouble(c.Lacking, e)
+}

@@ -115,7 +115,7 @@ type FollowUpRequested struct {
 // Type implements Change.
 func (*FollowUpRequested) Type() string { return "follow_up.requested" }
 
-func (c *FollowUpRequested) apply(_ *State, sig *Signal, _ Event) {
+func (c *FollowUpRequested) apply(_ *State, sig *Signal, e Event) {
 	sig.enter(Queued, c.Reason, time.Time{})
 	r := &sig.Round
 	r.FollowUp, r.Faults, r.last().Spent = c.Kind, 0, false
@@ -123,7 +123,7 @@ func (c *FollowUpRequested) apply(_ *State, sig *Signal, _ Event) {
 		r.CIFollowUps++
 		return
 	}
-	r.ReviewFollowUps, r.Again, r.CI, sig.LastReview = r.ReviewFollowUps+1, true, "", c.Review
+	r.ReviewFollowUps, r.Again, r.CI, sig.LastReview = r.ReviewFollowUps+1, sig.again(e.Time), "", c.Review
 }
 
 // ReviewDeclined records a review that gets no follow-up.

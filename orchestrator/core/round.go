@@ -10,12 +10,12 @@ import (
 // turnRounds begins the rounds that have been asked for. A round under way is
 // cancelled first, unless it has only its result left to publish.
 func (d *decision) turnRounds() {
-	for _, sig := range d.state.oldestFirst(func(sig *Signal) bool { return sig.Next != nil && !sig.publishing() }) {
+	for _, sig := range d.state.oldestFirst(func(sig *Signal) bool { return sig.Next != nil && !sig.publishing() && d.rules.knows(sig) }) {
 		switch {
 		case sig.Active() && sig.Round.Number > 0:
 			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "a new round was asked for", Superseded: true}, quietly)
 		case sig.Live == nil:
-			d.emit(sig.ID, &RoundStarted{Number: sig.Round.Number + 1, Proof: d.rules.Playbook(sig.Label).Proof})
+			d.emit(sig.ID, &RoundStarted{Number: sig.Round.Number + 1, Proof: d.rules.playbook(sig).Proof})
 			if sig.Next.Refusal != "" {
 				d.emit(sig.ID, &RoundEnded{Phase: Refused, Reason: sig.Next.Refusal})
 			}
@@ -37,7 +37,10 @@ func (d *decision) end(sig *Signal, ended *RoundEnded, tell telling) {
 		return
 	}
 	if tell {
-		d.queue(sig, Write{Kind: Comment, On: sig.audience(), Claimed: sig.Claim.Mine && ended.Phase != Succeeded})
+		if on := sig.audience(); on != 0 {
+			d.queue(sig, Write{Kind: Comment, On: on, Claimed: sig.Claim.Mine && ended.Phase != Succeeded})
+		}
+		d.notify(Notification{Signal: sig.ID})
 	}
 	if sig.Claim.Mine {
 		d.finishClaim(sig, ended.Phase)
@@ -48,9 +51,10 @@ func (d *decision) fail(sig *Signal, reason string) {
 	d.end(sig, &RoundEnded{Phase: Failed, Reason: reason}, withReport)
 }
 
-// audience is the issue, or the pull request once a reviewer has spoken there.
+// audience is the issue, or the pull request once a reviewer has spoken there
+// or where there is no issue.
 func (s *Signal) audience() int {
-	if s.Round.ReviewFollowUps > 0 {
+	if s.Round.ReviewFollowUps > 0 || s.Issue == 0 && s.Pull.Open() {
 		return s.Pull.Number
 	}
 	return s.Issue
@@ -160,8 +164,4 @@ type SignalDelayed struct {
 // Type implements Change.
 func (*SignalDelayed) Type() string { return "signal.delayed" }
 
-func (c *SignalDelayed) apply(_ *State, sig *Signal, e Event) {
-	if sig.Delay = (Trouble{}); c.Reason != "" {
-		sig.Delay = Trouble{Reason: c.Reason, Since: e.Time}
-	}
-}
+func (c *SignalDelayed) apply(_ *State, sig *Signal, e Event) { sig.Delay = trouble(c.Reason, e) }

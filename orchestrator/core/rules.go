@@ -6,6 +6,7 @@ import (
 
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
+	"sentinel/internal/scope"
 )
 
 // Rules are the settings that decisions depend on.
@@ -16,13 +17,27 @@ type Rules struct {
 	Budget     config.Budget
 	// Verification is how long a run may last beyond its agent's timeout.
 	Verification time.Duration
-	Playbook     func(label string) Playbook
+	// Repos are the repositories being served. The signals of any other are left alone.
+	Repos map[int64]RepoRules
+	// Priced reports whether a model's tokens can be turned into dollars.
+	Priced func(model string) bool
+	// Hooks name the destinations of notifications.
+	Hooks []string
 	// Speed divides waits, for rehearsals and tests.
 	Speed int
 	// ByHand leaves alone all but the signals that an operator started.
 	ByHand bool
 	// Closed admits nothing.
 	Closed bool
+}
+
+// RepoRules are the settings of one repository.
+type RepoRules struct {
+	// Slots is zero for no limit of its own.
+	Slots int
+	// Playbook is nil until the repository's settings have been read. Meanwhile
+	// nothing starts there.
+	Playbook func(label string) Playbook
 }
 
 // Playbook is what the core needs to know of one. A zero field leaves the
@@ -32,6 +47,7 @@ type Playbook struct {
 	Model   string
 	Timeout time.Duration
 	Level   config.Level
+	Scope   scope.Scope
 }
 
 // Limits and waits that have no setting.
@@ -57,7 +73,19 @@ func (r Rules) Scale(wait time.Duration) time.Duration { return wait / time.Dura
 // speed it leaves time for the push that renews it.
 func (r Rules) ClaimPeriod() time.Duration { return max(r.Scale(15*time.Minute), 6*time.Second) }
 
-func (r Rules) tends(sig *Signal) bool { return !r.ByHand || sig.Round.Manual != nil }
+func (r Rules) tends(sig *Signal) bool {
+	_, served := r.Repos[sig.RepoID]
+	return served && (!r.ByHand || sig.Round.Manual != nil)
+}
+
+func (r Rules) knows(sig *Signal) bool { return r.Repos[sig.RepoID].Playbook != nil }
+
+func (r Rules) playbook(sig *Signal) Playbook { return r.Repos[sig.RepoID].Playbook(sig.Label) }
+
+// priced reports whether a run's cost in dollars will be known.
+func (r Rules) priced(harness config.Harness, model string) bool {
+	return harness == config.Claude || harness != config.Command && r.Priced(model)
+}
 
 // maxAttempts is 1 for work started by hand: its operator is waiting, and chose
 // the model.
@@ -86,8 +114,9 @@ func (r Rules) nextRun(sig *Signal) Run {
 	run := Run{
 		ID: RunID(sig.ID, sig.Runs+1), Attempt: number,
 		Harness: attempt.Harness, Model: attempt.Model, Timeout: attempt.Timeout, Level: attempt.Level,
+		Unpriced: !r.priced(attempt.Harness, attempt.Model), Scope: r.playbook(sig).Scope,
 	}
-	if run.Harness != config.Command {
+	if !run.Unpriced {
 		run.BudgetUSD = r.attemptCap() - attempt.CostUSD
 	}
 	return run
@@ -96,7 +125,7 @@ func (r Rules) nextRun(sig *Signal) Run {
 // attempt returns the settings of a round's nth attempt. The multiplier applies
 // to the first attempt's timeout, so it does not compound.
 func (r Rules) attempt(sig *Signal, n int) Attempt {
-	book, manual := r.Playbook(sig.Label), *cmp.Or(sig.Round.Manual, &Manual{})
+	book, manual := r.playbook(sig), *cmp.Or(sig.Round.Manual, &Manual{})
 	a := Attempt{
 		Harness: r.Agent.Harness,
 		Model:   cmp.Or(manual.Model, book.Model, r.Agent.Model),
@@ -104,7 +133,11 @@ func (r Rules) attempt(sig *Signal, n int) Attempt {
 		Level:   cmp.Or(manual.Level, book.Level, r.Agent.Verify),
 	}
 	if n > 1 {
-		a.Harness, a.Model = cmp.Or(r.Escalation.Harness, a.Harness), r.Escalation.Model
+		rung := config.Rung{Harness: r.Escalation.Harness, Model: r.Escalation.Model}
+		if ladder := r.Escalation.Ladder; len(ladder) > 0 {
+			rung = ladder[min(n-2, len(ladder)-1)]
+		}
+		a.Harness, a.Model = cmp.Or(rung.Harness, a.Harness), rung.Model
 		a.Timeout = a.Timeout / 100 * time.Duration(r.Escalation.TimeoutPct)
 	}
 	return a

@@ -117,7 +117,11 @@ func (c *RunStarted) apply(s *State, sig *Signal, e Event) {
 		sig.Round.Attempts = append(sig.Round.Attempts, Attempt{})
 	}
 	a := sig.Round.last()
-	a.Harness, a.Model, a.Timeout, a.Level, a.Outcome = run.Harness, run.Model, run.Timeout, run.Level, ""
+	*a = Attempt{
+		Harness: run.Harness, Model: run.Model, Timeout: run.Timeout, Level: run.Level, Unpriced: run.Unpriced,
+		CostUSD: a.CostUSD, Elapsed: a.Elapsed,
+	}
+	put(&s.Global.Turns, sig.RepoID, e.Seq)
 	s.Global.spend(e.Time, 1, 0)
 }
 
@@ -133,6 +137,9 @@ func (c *RunNoticed) Type() string { return "run." + string(c.Kind) }
 
 func (c *RunNoticed) apply(_ *State, sig *Signal, _ Event) {
 	sig.Live.Notices = max(sig.Live.Notices, c.Number)
+	if c.Kind == verdict.Placed {
+		sig.Round.last().Worker = c.Subject
+	}
 }
 
 // RunStopping asks for a run to be ended early.

@@ -9,6 +9,7 @@ import (
 
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
+	"sentinel/internal/scope"
 	"sentinel/sources"
 )
 
@@ -39,16 +40,28 @@ type Signal struct {
 	Pull Pull `json:"pull,omitzero"`
 	// LastReview is the newest review that has been answered.
 	LastReview int64 `json:"last_review,omitempty"`
+	// LastOrder is the newest comment that has been taken as an order.
+	LastOrder int64 `json:"last_order,omitempty"`
+	// Revision is that of the newest trigger.
+	Revision string `json:"revision,omitempty"`
 }
 
-// Subject is what a signal is about. A task has only a title.
+// Subject is what a signal is about.
 type Subject struct {
-	Repo  string `json:"repo,omitempty"`
-	Issue int    `json:"issue,omitempty"`
-	Label string `json:"label,omitempty"`
+	RepoID int64  `json:"repo_id"`
+	Repo   string `json:"repo,omitempty"`
+	sources.Key
 	Title string `json:"title,omitempty"`
 	URL   string `json:"url,omitempty"`
 }
+
+// issue identifies an issue among all repositories.
+type issue struct {
+	repo   int64
+	number int
+}
+
+func (s Subject) issue() issue { return issue{s.RepoID, s.Issue} }
 
 // Phase is where a signal stands.
 type Phase string
@@ -72,8 +85,9 @@ type Request struct {
 	At      time.Time `json:"at"`
 	Refusal string    `json:"refusal,omitempty"`
 	Manual  *Manual   `json:"manual,omitempty"`
-	// Again allows work on a label event that has had its round.
-	Again bool `json:"again,omitempty"`
+	// Again is when more work was asked for on a label event that may have had
+	// its round. Sentinels that heard the same order agree on it.
+	Again time.Time `json:"again,omitzero"`
 	// Steal takes the claim from another sentinel.
 	Steal bool `json:"steal,omitempty"`
 	// Unlabelled is set when the round does not depend on the label being there.
@@ -123,6 +137,10 @@ type Attempt struct {
 	Outcome verdict.Outcome `json:"outcome,omitempty"`
 	CostUSD float64         `json:"cost_usd,omitempty"`
 	Elapsed time.Duration   `json:"elapsed,omitempty"`
+	// Unpriced is set when the cost is unknown, so that only the cap on runs holds.
+	Unpriced bool `json:"unpriced,omitempty"`
+	// Worker names the fleet's machine that ran the last run.
+	Worker string `json:"worker,omitempty"`
 	// Spent is set once the next run must be a new attempt.
 	Spent bool `json:"spent,omitempty"`
 }
@@ -137,6 +155,9 @@ type Run struct {
 	Level   config.Level   `json:"verify"`
 	// BudgetUSD is what the run may spend, and so what it reserves.
 	BudgetUSD float64 `json:"budget_usd,omitempty"`
+	Unpriced  bool    `json:"unpriced,omitempty"`
+	// Scope is what the run may change, whatever the playbook says by its end.
+	Scope scope.Scope `json:"scope,omitzero"`
 
 	// The rest is filled in as events are applied.
 
@@ -146,18 +167,20 @@ type Run struct {
 	Stopping bool      `json:"stopping,omitempty"`
 }
 
-// SignalID names an issue's signal in a form that suits tmux, files and branches.
+// SignalID names a signal in a form that suits tmux, files and branches. An
+// issue and a label are one signal, whichever source speaks of them.
 func SignalID(repo int64, key sources.Key) string {
-	label := strings.ToLower(key.Label)
-	words := strings.FieldsFunc(label[strings.LastIndexByte(label, ':')+1:], func(r rune) bool {
-		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
-	})
-	name := strings.Join(words, "-")
+	prefix, identity := IssuePrefix(key.Issue), strings.ToLower(key.Label)
+	name := identity[strings.LastIndexByte(identity, ':')+1:]
+	if key.Issue == 0 {
+		prefix, identity, name = key.Source+"-", key.Source+" "+key.Name, strings.ToLower(key.Name)
+	}
+	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
 	if name = strings.TrimRight(name[:min(len(name), 20)], "-"); name != "" {
 		name += "-"
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", repo, label))
-	return fmt.Sprintf("%s%s%x", IssuePrefix(key.Issue), name, sum[:4])
+	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", repo, identity))
+	return fmt.Sprintf("%s%s%x", prefix, name, sum[:4])
 }
 
 // IssuePrefix starts the ID of every signal of an issue.
@@ -180,14 +203,30 @@ func (s *Signal) Settled() bool {
 func (s *Signal) Open() bool { return !s.Settled() || s.Pull.Open() }
 
 // Task reports whether the signal was given by hand as text, with no issue.
-func (s *Signal) Task() bool { return s.Issue == 0 }
+func (s *Signal) Task() bool { return s.RepoID == Local }
 
-// LastTrigger returns the newest label event that the signal has taken in.
-func (s *Signal) LastTrigger() int64 {
-	if s.Next != nil {
+// Known returns the newest EventID that the signal has taken in from a key's source.
+func (s *Signal) Known(key sources.Key) int64 {
+	switch {
+	case spoken(key):
+		return s.LastOrder
+	case s.Next != nil:
 		return s.Next.EventID
 	}
 	return s.Round.EventID
+}
+
+// spoken reports whether a trigger is a comment on an issue, whose number says
+// nothing of its order among label events.
+func spoken(key sources.Key) bool { return key.Issue != 0 && key.Source != "" }
+
+// again returns at, or else the first instant that claims will take as later
+// than the signal's last request.
+func (s *Signal) again(at time.Time) time.Time {
+	if at.After(s.Round.Again) {
+		return at
+	}
+	return s.Round.Again.Add(time.Millisecond)
 }
 
 func (s *Signal) publishing() bool { return s.Phase == Running && s.Live == nil }

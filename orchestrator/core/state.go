@@ -32,9 +32,22 @@ type State struct {
 // NewState returns the state before the first event.
 func NewState() *State { return &State{Signals: map[string]*Signal{}} }
 
+// put sets a key in a map that may be nil.
+func put[K comparable, V any](m *map[K]V, key K, value V) {
+	if *m == nil {
+		*m = map[K]V{}
+	}
+	(*m)[key] = value
+}
+
 // Global is the part of the state that belongs to no one signal.
 type Global struct {
-	Repo Repository `json:"repo,omitzero"`
+	// Repos and Outages are by configured address. The checkout's own is empty.
+	Repos map[string]Repository `json:"repos,omitempty"`
+	// Outages say why polls are failing.
+	Outages map[string]Trouble `json:"outages,omitempty"`
+	// Turns holds the event at which each repository last got a run.
+	Turns map[int64]uint64 `json:"turns,omitempty"`
 	// Owner names this sentinel in its claims.
 	Owner string `json:"owner,omitempty"`
 	// Time is when the last event happened.
@@ -42,20 +55,36 @@ type Global struct {
 	Spend []Spend   `json:"spend,omitempty"`
 	Pause *Pause    `json:"pause,omitempty"`
 	Cap   Cap       `json:"cap,omitzero"`
-	// Outage says why polls are failing.
-	Outage Trouble `json:"outage,omitzero"`
+	// CapTold is when a cap was last announced; once a day is enough.
+	CapTold time.Time `json:"cap_told,omitzero"`
+	// Unavailable says why there is nowhere to run agents.
+	Unavailable Trouble `json:"unavailable,omitzero"`
+	// Notifications are still to be sent, oldest first.
+	Notifications []Notification `json:"notifications,omitempty"`
 }
 
-// Repository identifies the repository by a number, which survives a rename.
+// Repository identifies a repository by a number, which survives a rename.
 type Repository struct {
 	ID   int64  `json:"id"`
 	Name string `json:"name"`
+	// CloneURL is GitHub's own address for git.
+	CloneURL string `json:"clone_url,omitempty"`
 }
+
+// Local stands for the repository of a task: the operator's checkout.
+const Local int64 = -1
 
 // Trouble is something that is wrong and is being retried.
 type Trouble struct {
 	Reason string    `json:"reason"`
 	Since  time.Time `json:"since"`
+}
+
+func trouble(reason string, e Event) Trouble {
+	if reason == "" {
+		return Trouble{}
+	}
+	return Trouble{Reason: reason, Since: e.Time}
 }
 
 // Pause stops dispatch. After Until one run may try, and if it gets through
@@ -100,6 +129,16 @@ func (s *State) oldestFirst(keep func(*Signal) bool) []*Signal {
 func (s *State) Running() bool {
 	for _, sig := range s.Signals {
 		if sig.Live != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// HasWork reports whether a repository has a signal that may yet need a run.
+func (s *State) HasWork(repo int64) bool {
+	for _, sig := range s.Signals {
+		if sig.RepoID == repo && (sig.Active() || sig.Next != nil) {
 			return true
 		}
 	}

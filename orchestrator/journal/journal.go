@@ -59,7 +59,7 @@ func Now() time.Time { return time.Now().UTC().Round(0) }
 
 // Step is core.Step, after adding to the state the signals that the input names.
 func (j Journal) Step(state *core.State, rules core.Rules, in core.Input, now time.Time) ([]core.Event, error) {
-	for _, id := range in.Names(state.Global) {
+	for _, id := range in.Names() {
 		if state.Signals[id] != nil {
 			continue
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"sentinel/dispatch/verdict"
-	"sentinel/internal/config"
 	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
 )
@@ -74,7 +73,7 @@ func first(items []string, n int) []string {
 
 func (p *page) tabulate(room, maxRows int) {
 	for _, c := range p.Evidence.Checks {
-		if c.Kind == verdict.Setup && c.Passed {
+		if c.Kind == verdict.Setup && c.Passed || c.Tree == verdict.OldTestsTree {
 			continue
 		}
 		at := slices.IndexFunc(p.Rows, func(r row) bool { return r.Command == c.Command })
@@ -130,7 +129,7 @@ func (p page) Replicates() bool { return p.Round.Proof == verdict.ProveFailure }
 
 // Cost is a run's dollars, where its harness reports any.
 func (page) Cost(run core.EndedRun) string {
-	if run.Run.Harness == config.Command {
+	if run.Run.Unpriced {
 		return "n/a"
 	}
 	return fmt.Sprintf("$%.2f", run.Verdict.CostUSD)
@@ -144,3 +143,5 @@ func duration(d time.Duration) string {
 }
 
 func short(commit string) string { return commit[:min(len(commit), 10)] }
+
+func words(o verdict.Outcome) string { return plain(strings.ReplaceAll(string(o), "_", " ")) }

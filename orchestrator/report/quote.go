@@ -18,14 +18,22 @@ var live = sync.OnceValue(func() *regexp.Regexp {
 
 func defuse(s string) string { return live().ReplaceAllString(s, "${0}"+joiner) }
 
-// plain puts a sentence inside a line of Markdown.
+// plain puts a sentence inside a line of Markdown. What it has in backquotes
+// stays code, quoted afresh.
 func plain(s string) string {
+	parts := strings.Split(text.Cut(text.Line(s), 1000), "`")
 	var out strings.Builder
-	for _, r := range defuse(text.Cut(text.Line(s), 1000)) {
-		if strings.ContainsRune("\\`*_[]<>|~&$", r) {
-			out.WriteByte('\\')
+	for i, part := range parts {
+		if i%2 == 1 && i < len(parts)-1 && part != "" && (i == 1 || parts[i-1] != "") {
+			out.WriteString(code(part))
+			continue
 		}
-		out.WriteRune(r)
+		for _, r := range defuse(part) {
+			if strings.ContainsRune("\\*_[]<>|~&$", r) {
+				out.WriteByte('\\')
+			}
+			out.WriteRune(r)
+		}
 	}
 	return out.String()
 }
@@ -41,7 +49,7 @@ func fenced(info, s string) string {
 	return text.Fence(defuse(text.Terminal(strings.TrimRight(s, "\n"))), info)
 }
 
-func code(s string) string { return text.Code(text.Cut(s, 600)) }
+func code(s string) string { return text.Code(defuse(text.Cut(s, 600))) }
 
 // wrap breaks long lines at spaces, since a fence does not.
 func wrap(s string, width int) string {

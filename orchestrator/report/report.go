@@ -25,7 +25,7 @@ var source string
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"plain": plain, "prose": prose, "code": code, "fenced": fenced, "duration": duration, "short": short,
+		"plain": plain, "prose": prose, "code": code, "fenced": fenced, "duration": duration, "short": short, "words": words,
 	}).Parse(source))
 })
 
@@ -59,7 +59,7 @@ func tidy(markdown string) string { return strings.TrimSpace(markdown) + "\n" }
 func Title(h core.History) string {
 	sig, title := h.Signal, inert(h.Trigger.Title)
 	switch {
-	case sig.Task():
+	case sig.Issue == 0:
 		return title
 	case sig.Round.Proof == verdict.ProveFailure:
 		return fmt.Sprintf("Reproduce #%d: %s", sig.Issue, title)
@@ -72,9 +72,9 @@ func CommitMessage(h core.History, run core.Run, v verdict.Verdict) string {
 	subject := Title(h)
 	switch h.Signal.Round.FollowUp {
 	case core.AfterCI:
-		subject = fmt.Sprintf("Answer CI (#%d)", h.Signal.Issue)
+		subject = "Answer CI: " + subject
 	case core.AfterReview:
-		subject = fmt.Sprintf("Address the review (#%d)", h.Signal.Issue)
+		subject = "Address the review: " + subject
 	}
 	return fmt.Sprintf("%s\n\nEvidence: %s\nModel: %s\n", subject, v.Evidence.Grade, inert(run.Model))
 }

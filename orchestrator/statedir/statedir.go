@@ -55,14 +55,20 @@ func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 // Ledger is the one file that cannot be made again.
 func (d Dir) Ledger() string { return d.file("ledger.db") }
 
-// Mirror is the bare copy of the repository.
-func (d Dir) Mirror() string { return d.file("mirror.git") }
+// Mirror is the bare copy of the repository with this ID. Tasks, whose
+// repository has none, share one.
+func (d Dir) Mirror(repo int64) string {
+	if repo < 0 {
+		return d.file("mirrors/tasks.git")
+	}
+	return d.file(fmt.Sprintf("mirrors/%d.git", repo))
+}
 
 // SigningKey is sentinel's own key.
 func (d Dir) SigningKey() string { return d.file("signing_key") }
 
-// PollCache keeps idle polls free across restarts.
-func (d Dir) PollCache() string { return d.file("poll-cache.json") }
+// PollCache is the folder that keeps a repository's idle polls free across restarts.
+func (d Dir) PollCache(repo int64) string { return d.file(fmt.Sprintf("polls/%d", repo)) }
 
 // Log is where a detached daemon writes.
 func (d Dir) Log() string { return d.file("daemon.log") }

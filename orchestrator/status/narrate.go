@@ -17,7 +17,7 @@ func Narrate(e core.Event) string { return text.Cut(text.Line(sentence(e.Change)
 // Routine reports whether an event is bookkeeping, which a progress log leaves out.
 func Routine(e core.Event) bool {
 	switch c := e.Change.(type) {
-	case *core.ClaimTaken, *core.WriteQueued, *core.RoundStarted:
+	case *core.ClaimTaken, *core.WriteQueued, *core.RoundStarted, *core.NotificationQueued:
 		return true
 	case *core.WriteDone:
 		return c.Kind == core.FinishClaim || c.Kind == core.React
@@ -34,8 +34,16 @@ func sentence(change core.Change) string {
 			return "started by hand: " + c.Trigger.Title
 		}
 		return fmt.Sprintf("labelled %q by %s: %s", c.Trigger.Label, cmp.Or(c.Trigger.Actor, "a deleted account"), c.Trigger.Title)
+	case *core.SignalOrdered:
+		return fmt.Sprintf("%s asked in a comment to %s", c.Actor, c.Verb)
+	case *core.CapacityChanged:
+		return cmp.Or(join("", "nowhere to run agents: ", c.Lacking), "agents can run again")
+	case *core.NotificationQueued:
+		return "owed: a notification to " + c.Hook
+	case *core.NotificationEnded:
+		return cmp.Or(join("", "gave up on a notification: ", c.Failure), "sent a notification")
 	case *core.SignalRetried:
-		return "retried by the operator"
+		return "retried"
 	case *core.SignalDelayed:
 		return cmp.Or(join("", "delayed, and retrying: ", c.Reason), "no longer delayed")
 	case *core.SignalRequeued:

@@ -15,7 +15,8 @@ import (
 
 // Status is everything at a glance.
 type Status struct {
-	Repo string `json:"repo"`
+	// Repos are the names of the repositories that have been served.
+	Repos []string `json:"repos"`
 	// Problems are what holds up all work.
 	Problems []Problem `json:"problems"`
 	// Runs and CostUSD cover the last 24 hours.
@@ -68,15 +69,21 @@ type Attempt struct {
 // Of presents a state, oldest signal first.
 func Of(state *core.State, now time.Time) Status {
 	g := state.Global
-	s := Status{Repo: g.Repo.Name, Problems: []Problem{}, Signals: make([]Signal, 0, len(state.Signals))}
+	s := Status{Repos: []string{}, Problems: []Problem{}, Signals: make([]Signal, 0, len(state.Signals))}
 	if g.Pause != nil {
 		s.Problems = append(s.Problems, Problem{Kind: "paused", Reason: g.Pause.Reason, Since: g.Pause.Since, Until: g.Pause.Until})
 	}
 	if g.Cap.Reason != "" {
 		s.Problems = append(s.Problems, Problem{Kind: "capped", Reason: g.Cap.Reason, Until: g.Cap.Until})
 	}
-	if g.Outage.Reason != "" {
-		s.Problems = append(s.Problems, Problem{Kind: "outage", Reason: g.Outage.Reason, Since: g.Outage.Since})
+	if g.Unavailable.Reason != "" {
+		s.Problems = append(s.Problems, Problem{Kind: "unavailable", Reason: g.Unavailable.Reason, Since: g.Unavailable.Since})
+	}
+	for _, address := range slices.Sorted(maps.Keys(g.Outages)) {
+		s.Problems = append(s.Problems, Problem{Kind: "outage", Reason: g.Outages[address].Reason, Since: g.Outages[address].Since})
+	}
+	for _, address := range slices.Sorted(maps.Keys(g.Repos)) {
+		s.Repos = append(s.Repos, g.Repos[address].Name)
 	}
 	for _, used := range g.Recent(now) {
 		s.Runs, s.CostUSD = s.Runs+used.Runs, s.CostUSD+used.USD
@@ -130,6 +137,8 @@ func reason(sig *core.Signal, g core.Global, now time.Time) string {
 		return fmt.Sprintf("%s; next run at %s", sig.Reason, stamp(sig.Round.NotBefore))
 	case g.Pause != nil:
 		return "dispatch is paused: " + g.Pause.Reason
+	case g.Unavailable.Reason != "":
+		return g.Unavailable.Reason
 	case g.Cap.Reason != "":
 		return g.Cap.String()
 	}

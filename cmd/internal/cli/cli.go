@@ -13,20 +13,31 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinel/dispatch"
 	"sentinel/dispatch/runner"
 	"sentinel/hookgate"
+	"sentinel/internal/config"
 	"sentinel/internal/text"
 )
 
+// Program is what tells sentinel from sentinel-fleet.
+type Program struct {
+	Name string
+	// Executor runs attempts on the fleet that a config names.
+	Executor func(config.Config, dispatch.Options) (dispatch.Executor, error)
+	Commands []*cobra.Command
+}
+
 // app holds what commands use of the process.
 type app struct {
+	Program
 	in       io.Reader
 	out, err io.Writer
 	now      func() time.Time
 }
 
 // Main runs a command line and returns its exit status.
-func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer, program Program) int {
 	// These two run for every tool call and every attempt, so they skip the rest.
 	switch {
 	case len(args) > 0 && args[0] == "hookgate":
@@ -38,10 +49,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 
-	root := (&app{in: stdin, out: stdout, err: stderr, now: time.Now}).root()
+	root := (&app{Program: program, in: stdin, out: stdout, err: stderr, now: time.Now}).root()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(stderr, "sentinel:", text.Terminal(err.Error()))
+		fmt.Fprintln(stderr, program.Name+":", text.Terminal(err.Error()))
 		return 1
 	}
 	return 0
@@ -49,7 +60,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 
 func (a *app) root() *cobra.Command {
 	root := &cobra.Command{
-		Use:   "sentinel",
+		Use:   a.Name,
 		Short: "Turn labelled GitHub issues into draft pull requests, with proof",
 		Example: `  sentinel init --enable && sentinel run
   sentinel status`,
@@ -76,6 +87,9 @@ func (a *app) root() *cobra.Command {
 		&cobra.Command{Use: "hookgate", Short: "The embedded gate; see `sentinel hookgate help`", Run: func(*cobra.Command, []string) {
 			hookgate.Main([]string{"help"}, a.in, a.out, a.err)
 		}})
+	if len(a.Commands) > 0 {
+		group("Fleet", a.Commands...)
+	}
 	return root
 }
 

@@ -4,18 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/control"
-	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/statedir"
 )
 
 // host runs an engine inside a kickoff, for as long as no other process does.
 type host struct {
 	project *orchestrator.Project
-	log     *slog.Logger
+	options orchestrator.Options
 	stop    context.CancelFunc
 	ended   chan error
 }
@@ -38,7 +36,7 @@ func (h *host) ensure(ctx context.Context) (control.Snapshot, error) {
 }
 
 func (h *host) start(ctx context.Context) error {
-	engine, err := orchestrator.Open(ctx, h.project, orchestrator.Options{Mode: orchestrator.ByHand, Log: h.log, Stored: func(core.Event) {}})
+	engine, err := orchestrator.Open(ctx, h.project, h.options)
 	if err != nil {
 		return err
 	}

@@ -84,7 +84,9 @@ func (a *app) kickoff(ctx context.Context, errand orchestrator.Errand, speed int
 	if err != nil {
 		return err
 	}
-	h := &host{log: slog.New(newLineHandler(a.err))}
+	h := &host{options: orchestrator.Options{
+		Mode: orchestrator.ByHand, Log: slog.New(newLineHandler(a.err)), Fleet: a.Executor, Stored: func(core.Event) {},
+	}}
 	if h.project, err = a.project(ctx, cfg, speed); err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 		return a.detach(ctx, p.Dir, o)
 	}
 	log := slog.New(newLineHandler(a.err))
-	options := orchestrator.Options{Mode: orchestrator.Daemon, Log: log, Stored: func(e core.Event) {
+	options := orchestrator.Options{Mode: orchestrator.Daemon, Log: log, Fleet: a.Executor, Stored: func(e core.Event) {
 		if !status.Routine(e) {
 			log.Info(status.Narrate(e), signalKey, e.Signal)
 		}

@@ -85,7 +85,7 @@ func (a *app) printHeading(daemon *control.Daemon, s status.Status) {
 	if daemon != nil {
 		state = fmt.Sprintf("running (pid %d)", daemon.PID)
 	}
-	fmt.Fprintf(a.out, "%s: %s. Last 24 hours: %d runs, $%.2f.\n", text.Line(cmp.Or(s.Repo, "sentinel")), state, s.Runs, s.CostUSD)
+	fmt.Fprintf(a.out, "%s: %s. Last 24 hours: %d runs, $%.2f.\n", text.Line(cmp.Or(strings.Join(s.Repos, ", "), "sentinel")), state, s.Runs, s.CostUSD)
 	for _, p := range s.Problems {
 		fmt.Fprintf(a.out, "%s%s%s: %s\n", strings.ToUpper(p.Kind), when(" since ", p.Since), when(" until ", p.Until), text.Line(p.Reason))
 	}
