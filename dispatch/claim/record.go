@@ -29,9 +29,10 @@ type record struct {
 }
 
 type finish struct {
-	Round   int64  `json:"round"`
-	Owner   string `json:"owner"`
-	Outcome string `json:"outcome"`
+	Round   int64     `json:"round"`
+	Again   time.Time `json:"again,omitzero"`
+	Owner   string    `json:"owner"`
+	Outcome string    `json:"outcome"`
 }
 
 func (r record) held() bool { return !r.Expires.IsZero() }
@@ -39,7 +40,7 @@ func (r record) held() bool { return !r.Expires.IsZero() }
 // take returns the answer to w, and the record that must first replace r, if any.
 func (r record) take(me string, w Want, now time.Time) (Result, *record) {
 	mine := r.held() && r.Owner == me
-	if f := r.Finished; !mine && f != nil && (f.Round > w.Round || f.Round == w.Round && !w.Again.After(r.Again)) {
+	if f := r.Finished; !mine && f != nil && (f.Round > w.Round || f.Round == w.Round && !w.Again.After(f.Again)) {
 		return Result{State: Finished, Holder: f.Owner, Outcome: f.Outcome}, nil
 	}
 	if r.held() && !mine && !w.Force && !w.steals(r.Expires, now) {
@@ -60,7 +61,7 @@ func (r record) finish(me string, round int64, outcome string) *record {
 		return nil
 	}
 	if r.Finished == nil || r.Finished.Round <= round {
-		r.Finished = &finish{Round: round, Owner: me, Outcome: outcome}
+		r.Finished = &finish{Round: round, Again: r.Again, Owner: me, Outcome: outcome}
 	}
 	// A later round that has begun meanwhile keeps its claim.
 	if !r.held() || r.Round <= round {

@@ -32,7 +32,7 @@ type Options struct {
 	// Checkout is the operator's, whose settings for reaching remotes apply.
 	Checkout string
 	// Token goes only to the GitHub site that serves API. Empty API means github.com.
-	Token func(context.Context) (string, error)
+	Token func(context.Context) (string, error) `json:"-"`
 	API   string
 	// Patience is how long a remote may stay silent. Zero means a minute.
 	Patience time.Duration
