@@ -133,6 +133,19 @@ func (s Set) For(label string) Playbook {
 	return s.byName[general]
 }
 
+// Check refuses sweeps whose playbook does not exist, since For would run the
+// general one in its place.
+func (s Set) Check(sweeps []config.Sweep) error {
+	var problems []error
+	for _, sweep := range sweeps {
+		if _, ok := s.byName[nameOf(sweep.Playbook)]; !ok {
+			problems = append(problems, fmt.Errorf("the sweep %q asks for the playbook %q; write %s/%s.md, or use one of %s",
+				sweep.Name, sweep.Playbook, Dir, nameOf(sweep.Playbook), strings.Join(s.Names(), ", ")))
+		}
+	}
+	return errors.Join(problems...)
+}
+
 // Names lists the playbooks in order.
 func (s Set) Names() []string {
 	return slices.Sorted(maps.Keys(s.byName))

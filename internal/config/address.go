@@ -11,7 +11,10 @@ import (
 const loopback = "127.0.0.1"
 
 // listen reads an address to listen on, which is on loopback unless it names a host.
-func (r *reader) listen(name, fallback string) string {
+func (r *reader) listen(name, fallback string) (v string) {
+	if r.noting {
+		defer func() { r.note(name, either(typed("string"), ranged("integer", 0, 65535)), cmp.Or(v, "off")) }()
+	}
 	e := r.single(name)
 	if e == nil || word(e.value) == "" {
 		return fallback

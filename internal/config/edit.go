@@ -1,63 +1,160 @@
 package config
 
 import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 )
 
-// Set returns the content of the shared file with one key set to a JSON value,
-// and every other byte as it was. A new key follows the file's layout.
-func Set(content, name, value string) (string, error) {
-	// Spaces in the place of a byte order mark keep every offset right.
-	const mark = "\ufeff"
-	s := &source{File, content}
-	if rest, ok := strings.CutPrefix(content, mark); ok {
-		s.content = strings.Repeat(" ", len(mark)) + rest
-	}
-	entries, err := s.entries(keyNames())
+// Change sets a key to a value as typed on a command line, or removes it.
+type Change struct {
+	Key, Value string
+	Remove     bool
+}
+
+func (c Change) name() string { return strings.ToLower(strings.TrimSpace(c.Key)) }
+
+// Edit returns the content of File or LocalFile after the changes, with all
+// else as it was. It refuses changes that would not load, but lets problems
+// that were there before stay, so that they can be mended one by one.
+func Edit(root, file string, changes ...Change) (string, error) {
+	before, err := open(root, nil)
 	if err != nil {
 		return "", err
 	}
-	replace := func(old gjson.Result, with string) string {
-		return content[:old.Index] + with + content[old.Index+len(old.Raw):]
+	before.config()
+	saved, err := os.ReadFile(filepath.Join(root, file))
+	if errors.Is(err, fs.ErrNotExist) {
+		saved, err = []byte("{\n}\n"), nil
 	}
-
-	var current, block *entry
-	for i := range entries {
-		switch e := &entries[i]; {
-		case e.appends:
-		case e.name == name && (current == nil || !current.outranks(e)):
-			current = e
-		case inside(name, e.name) && (block == nil || len(e.name) >= len(block.name)):
-			block = e
+	if err != nil {
+		return "", err
+	}
+	if !utf8.Valid(saved) {
+		return "", fmt.Errorf("%s is not UTF-8, so it was left as it is; change it in an editor", file)
+	}
+	content, marked := strings.CutPrefix(string(saved), "\ufeff")
+	draft := &source{file, content}
+	for _, change := range changes {
+		if err := draft.change(change); err != nil {
+			return "", err
 		}
 	}
-	switch {
-	case current != nil:
-		return replace(current.value, value), nil
-	case block == nil:
-		return replace(s.top(), insert(s.top().Raw, name, value)), nil
-	case block.value.IsObject():
-		return replace(block.value, insert(block.value.Raw, name[len(block.name)+1:], value)), nil
+	if len(draft.content) > maxFileBytes {
+		return "", fmt.Errorf("%s would be larger than %d KiB, so it was left as it is", file, maxFileBytes/kb)
 	}
-	return replace(block.value, insert("{}", name[len(block.name)+1:], value)), nil
+	if err := refusals(before, draft, changes); err != nil {
+		return "", err
+	}
+	if marked {
+		return "\ufeff" + draft.content, nil
+	}
+	return draft.content, nil
 }
 
-// insert adds a dotted name, as nested blocks, at the start of a JSON object.
-func insert(object, name, value string) string {
-	member := value
-	for i, part := range slices.Backward(strings.Split(name, ".")) {
-		if member = strconv.Quote(part) + ": " + member; i > 0 {
-			member = "{" + member + "}"
+// refusals returns the problems that the draft adds, without their places in a
+// file that was never written.
+func refusals(before *reader, draft *source, changes []Change) error {
+	after, err := open(before.root, draft)
+	if err != nil {
+		return err
+	}
+	if draft.name == File {
+		after.unhide(changes)
+	}
+	after.config()
+	var old []string
+	for _, problem := range before.problems {
+		old = append(old, unplaced(problem))
+	}
+	var added []error
+	for _, problem := range after.problems {
+		if message := unplaced(problem); !slices.Contains(old, message) {
+			old, added = append(old, message), append(added, errors.New(message))
 		}
 	}
-	members := strings.TrimLeft(object[1:], " \t\r\n")
-	if members == "}" {
-		return "{" + member + object[1:]
+	return errors.Join(added...)
+}
+
+// unhide puts the shared file's values for the changed keys in force, since
+// they are for everyone who lacks this local file.
+func (r *reader) unhide(changes []Change) {
+	for i := range r.written {
+		e := &r.written[i]
+		changed := slices.ContainsFunc(changes, func(c Change) bool { return c.name() == e.name })
+		now := r.values[e.name]
+		if changed && e.from.name == File && !e.appends && !unset(e.value) && (now == nil || now.from.name != File) {
+			r.values[e.name] = e
+		}
 	}
-	indent := object[1 : len(object)-len(members)]
-	return "{" + indent + member + "," + object[1:]
+}
+
+func unplaced(problem error) string {
+	_, message, _ := strings.Cut(problem.Error(), ": ")
+	return message
+}
+
+func (s *source) change(c Change) error {
+	name := c.name()
+	if c.Remove {
+		before := s.content
+		if err := s.remove(name); err != nil || s.content != before {
+			return err
+		}
+		return fmt.Errorf("%s does not set %q; `sentinel config show` says where each value comes from", s.name, name)
+	}
+	shape, err := shapeOfKey(name)
+	if err != nil {
+		return err
+	}
+	value, err := shape.parse(c.Value)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if isSecret(name) && s.name == File && holdsText(gjson.Parse(value)) {
+		return fmt.Errorf("%s is a secret, and %s is meant to be committed; add --local", name, File)
+	}
+	return s.set(name, value)
+}
+
+// parse turns what was typed into JSON of this shape. What does not fit becomes
+// a string, for the table to refuse in its own words.
+func (s *shape) parse(typed string) (string, error) {
+	if !utf8.ValidString(typed) {
+		return "", errors.New("the value is not UTF-8")
+	}
+	trimmed := strings.TrimSpace(typed)
+	quoted := string(encode(typed))
+	var value gjson.Result
+	if gjson.Valid(trimmed) {
+		value = gjson.Parse(trimmed)
+	}
+	// A shell's test command starts with a bracket too.
+	meantAsJSON := strings.IndexAny(trimmed, "[{") == 0 && !strings.HasPrefix(strings.TrimLeft(trimmed, "[{"), " ")
+	on, isBool := asBool(gjson.Parse(quoted))
+	switch {
+	case trimmed == "null", s.Type == "array" && value.IsArray(),
+		value.Type == gjson.Number && (s.allows("integer") || s.allows("number")):
+		return trimmed, nil
+	case isBool && s.allows("boolean"):
+		return string(encode(on)), nil
+	case s.Type != "array":
+		return quoted, nil
+	case value.IsObject():
+		return "[" + trimmed + "]", nil
+	case meantAsJSON:
+		return "", errors.New(`the value is not valid JSON; quote all of it for the shell, as in '["a", "b"]'`)
+	case trimmed == "":
+		return "[]", nil
+	case s.takesOne:
+		return "[" + quoted + "]", nil
+	}
+	return quoted, nil
 }

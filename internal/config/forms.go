@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -49,7 +50,10 @@ func (r *reader) harness(name string, fallback Harness) Harness {
 }
 
 // switchOrCount reads false as 0, true as 1, and a count as itself.
-func (r *reader) switchOrCount(name string) int {
+func (r *reader) switchOrCount(name string) (v int) {
+	if r.noting {
+		defer func() { r.note(name, either(typed("boolean"), ranged("integer", 0, 1000)), switchOr(v)) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return 0
@@ -65,6 +69,14 @@ func (r *reader) switchOrCount(name string) int {
 		return 1
 	}
 	return 0
+}
+
+// switchOr writes a count as switchOrCount reads it.
+func switchOr(count int) json.RawMessage {
+	if count < 2 {
+		return encode(count == 1)
+	}
+	return encode(count)
 }
 
 func trimmed(s string) (clean, advice string) { return strings.TrimSpace(s), "" }

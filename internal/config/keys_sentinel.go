@@ -20,7 +20,8 @@ func (r *reader) sentinel(external External) Sentinel {
 	interval := r.integer("sentinel.interval_minutes", 10, 1, 1440)
 	harness := r.harness("sentinel.default_agent.harness", Claude)
 	most := mostLocalAgents
-	if e := r.values["sentinel.fleet.address"]; e != nil && word(e.value) != "" {
+	// With no files to read, as for the schema, there may be a fleet.
+	if e := r.values["sentinel.fleet.address"]; r.values == nil || e != nil && word(e.value) != "" {
 		most = mostFleetAgents
 	}
 	return Sentinel{

@@ -9,7 +9,10 @@ import (
 
 // list reads a list of strings, with what "+name" appends to it. Blank items
 // are dropped; the rest keep their spaces, which a command prefix may mean.
-func (r *reader) list(name string, fallback []string, checks ...check) []string {
+func (r *reader) list(name string, fallback []string, checks ...check) (v []string) {
+	if r.noting {
+		defer func() { r.note(name, listOf(typed("string"), true), append([]string{}, v...)) }()
+	}
 	items := slices.Clip(fallback)
 	if e := r.lookUp(name); e != nil {
 		items = r.items(nil, e, checks)
@@ -61,7 +64,10 @@ func listed(value gjson.Result) gjson.Result {
 }
 
 // argv reads a program and its arguments, in which an empty string counts.
-func (r *reader) argv(name string) []string {
+func (r *reader) argv(name string) (v []string) {
+	if r.noting {
+		defer func() { r.note(name, listOf(typed("string"), false), append([]string{}, v...)) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return nil

@@ -56,10 +56,14 @@ func Default() Config {
 // Load reads the config in root. Either file may be missing. The error has a
 // line for each problem, which starts with the file, line and column.
 func Load(root string) (Config, error) {
-	r, err := open(root)
+	r, err := open(root, nil)
 	if err != nil {
 		return Config{}, err
 	}
+	return r.load()
+}
+
+func (r *reader) load() (Config, error) {
 	c := r.config()
 	c.Unknown = r.unknown()
 	if len(r.problems) > 0 {
@@ -69,25 +73,26 @@ func Load(root string) (Config, error) {
 	return c, nil
 }
 
-// open reads and merges the two files.
-func open(root string) (*reader, error) {
+// open reads and merges the two files. A draft stands in for the file of its name.
+func open(root string, draft *source) (*reader, error) {
 	root, err := filepath.Abs(root)
 	if err != nil {
 		return nil, err
 	}
 	r := &reader{root: root, known: keyNames()}
-	base, baseErr := r.readFile(File)
-	local, localErr := r.readFile(LocalFile)
+	base, baseErr := r.readFile(File, draft)
+	local, localErr := r.readFile(LocalFile, draft)
 	if err := errors.Join(baseErr, localErr); err != nil {
 		return nil, err
 	}
-	r.learn(base)
-	r.learn(local)
 	r.merge(base, local)
 	return r, nil
 }
 
-func (r *reader) readFile(name string) ([]entry, error) {
+func (r *reader) readFile(name string, draft *source) ([]entry, error) {
+	if draft != nil && draft.name == name {
+		return draft.entries(r.known)
+	}
 	content, err := text.ReadFile(filepath.Join(r.root, name), maxFileBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil

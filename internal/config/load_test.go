@@ -178,16 +178,20 @@ func FuzzLoad(f *testing.F) {
 		if baseErr != nil || localErr != nil {
 			return
 		}
-		r.learn(base)
-		r.learn(overlay)
 		r.merge(base, overlay)
 		c := r.config()
 		r.unknown()
 		if n := c.Sentinel.MaxConcurrent; n < 1 || n > mostFleetAgents || c.Watchdog.Staleness <= 0 || c.Sentinel.Retention.MaxBytes <= 0 {
 			t.Errorf("out of range: %+v", c)
 		}
-		if edited, err := Set(shared, "sentinel.enabled", "true"); err != nil || !json.Valid([]byte(edited)) {
-			t.Errorf("Set gave %q, %v", edited, err)
+		for _, name := range []string{"sentinel.enabled", "sentinel.prices.a.b.input"} {
+			s := source{File, shared}
+			if err := s.set(name, "1"); err != nil || !json.Valid([]byte(s.content)) {
+				t.Errorf("set gave %q, %v", s.content, err)
+			}
+			if err := s.remove(name); err != nil || !json.Valid([]byte(s.content)) {
+				t.Errorf("remove gave %q, %v", s.content, err)
+			}
 		}
 	})
 }

@@ -14,6 +14,8 @@ const placeholder = "(text)"
 // merge lays the local file over the shared one. The merge is shallow: a key or
 // a block of the local file hides all that the shared file has under its name.
 func (r *reader) merge(base, local []entry) {
+	r.learn(base)
+	r.learn(local)
 	r.values, r.appended = r.resolve(base)
 	values, appended := r.resolve(local)
 	for i := range local {

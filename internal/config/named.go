@@ -15,6 +15,9 @@ const (
 // keysLike returns the keys that exist because a file uses this name: the alias
 // itself, or all three prices of its model.
 func keysLike(name string) names {
+	if strings.Contains(name, anyName) {
+		return nil
+	}
 	if inside(name, repoAlias) {
 		return names{name}
 	}
@@ -27,6 +30,17 @@ func keysLike(name string) names {
 		return r.asked
 	}
 	return nil
+}
+
+// segments splits a key into its blocks and its own name.
+func segments(name string) []string {
+	if inside(name, repoAlias) {
+		return []string{repoAlias, name[len(repoAlias)+1:]}
+	}
+	if dot := strings.LastIndexByte(name, '.'); inside(name, prices) && dot > len(prices) {
+		return append(segments(prices), name[len(prices)+1:dot], name[dot+1:])
+	}
+	return strings.Split(name, ".")
 }
 
 // learn makes the names that a file chose into keys like any other, so that
@@ -51,13 +65,21 @@ func (r *reader) learn(entries []entry) {
 	}
 }
 
-// open declares a block whose keys the user names.
-func (r *reader) open(block string) { r.lookUp(block + ".*") }
+// anyName stands for the user's names in the table.
+const anyName = "*"
+
+// open declares a block whose keys the user names. read reads one of them.
+func (r *reader) open(block string, read func(r *reader)) {
+	r.lookUp(block + "." + anyName)
+	if r.noting {
+		r.noted = append(r.noted, Key{Name: block + "." + anyName, shape: shapeOf(read)})
+	}
+}
 
 func (r *reader) aliases() (aliases map[string]string) {
-	r.open(repoAlias)
+	r.open(repoAlias, func(r *reader) { r.text("", "") })
 	for _, name := range r.known {
-		if !inside(name, repoAlias) || r.values[name] == nil {
+		if !inside(name, repoAlias) || r.values[name] == nil || name == repoAlias+"."+anyName {
 			continue
 		}
 		// crosslink has aliases of its own kinds, so only a served one is checked.
@@ -72,7 +94,7 @@ func (r *reader) aliases() (aliases map[string]string) {
 }
 
 func (r *reader) prices() (table map[string]Price) {
-	r.open(prices)
+	r.open(prices, func(r *reader) { r.price("") })
 	for _, name := range r.known {
 		block, ok := strings.CutSuffix(name, ".input")
 		if !ok || !inside(block, prices) {

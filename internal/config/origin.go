@@ -6,7 +6,7 @@ import "strings"
 // if the default applies or the files cannot be read. For a list, a non-empty
 // item asks for the place of that item.
 func Origin(root, key, item string) string {
-	r, err := open(root)
+	r, err := open(root, nil)
 	if err != nil {
 		return ""
 	}

@@ -36,7 +36,11 @@ type reader struct {
 	item *entry
 
 	// asked collects the names of keys, when it is not nil.
-	asked    names
+	asked names
+	// noted collects each key's shape and value, when noting is set.
+	noting bool
+	noted  []Key
+
 	problems []error
 	warnings []string
 }
@@ -108,7 +112,10 @@ func asNumber(value gjson.Result) (float64, bool) {
 	return n, err == nil && !math.IsNaN(n) && !math.IsInf(n, 0)
 }
 
-func (r *reader) boolean(name string, fallback bool) bool {
+func (r *reader) boolean(name string, fallback bool) (v bool) {
+	if r.noting {
+		defer func() { r.note(name, typed("boolean"), v) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return fallback
@@ -120,7 +127,10 @@ func (r *reader) boolean(name string, fallback bool) bool {
 	return on
 }
 
-func (r *reader) integer(name string, fallback, least, most int) int {
+func (r *reader) integer(name string, fallback, least, most int) (v int) {
+	if r.noting {
+		defer func() { r.note(name, ranged("integer", float64(least), float64(most)), v) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return fallback
@@ -149,7 +159,10 @@ func (r *reader) duration(name string, unit time.Duration, fallback, least, most
 }
 
 // amount reads a number that may have a fraction.
-func (r *reader) amount(name string, fallback, least float64) float64 {
+func (r *reader) amount(name string, fallback, least float64) (v float64) {
+	if r.noting {
+		defer func() { r.note(name, ranged("number", least, unbounded), v) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return fallback
@@ -167,7 +180,10 @@ func (r *reader) amount(name string, fallback, least float64) float64 {
 type check func(s string) (clean, advice string)
 
 // text reads a string. A blank one is unset.
-func (r *reader) text(name, fallback string, checks ...check) string {
+func (r *reader) text(name, fallback string, checks ...check) (v string) {
+	if r.noting {
+		defer func() { r.note(name, typed("string"), v) }()
+	}
 	e := r.single(name)
 	if e == nil {
 		return fallback
@@ -205,7 +221,10 @@ func apply(checks []check, s string) (clean, advice string) {
 }
 
 // choice reads one of a few words. aliases, if set, translates other words for them.
-func choice[T ~string](r *reader, name string, fallback T, aliases func(string) T, allowed ...T) T {
+func choice[T ~string](r *reader, name string, fallback T, aliases func(string) T, allowed ...T) (v T) {
+	if r.noting {
+		defer func() { r.note(name, oneOf(allowed), v) }()
+	}
 	e := r.single(name)
 	if e == nil || word(e.value) == "" {
 		return fallback

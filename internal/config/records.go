@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,16 @@ const maxRecords = 1000
 // for an object with the one key short, if there is such a key.
 func records[T any](r *reader, name, short string, read func(r *reader, at string) T) []T {
 	var list []T
+	shown := []map[string]json.RawMessage{}
+	if r.noting {
+		defer func() {
+			shape := shapeOf(func(r *reader) { read(r, "") })
+			if short != "" {
+				shape = either(typed("string"), shape)
+			}
+			r.note(name, listOf(shape, true), shown)
+		}()
+	}
 	for _, e := range append([]*entry{r.lookUp(name)}, r.appended[name]...) {
 		if e == nil {
 			continue
@@ -33,7 +44,10 @@ func records[T any](r *reader, name, short string, read func(r *reader, at strin
 				r.fail(e, "%s has more than %d items; remove some", name, maxRecords)
 				return list
 			case item.IsObject() || item.Type == gjson.String && short != "":
-				r.within(whole, short, func(r *reader) { list = append(list, read(r, whole.name+".")) })
+				r.within(whole, short, func(r *reader) {
+					list = append(list, read(r, whole.name+"."))
+					shown = append(shown, fields(r.noted, whole.name+"."))
+				})
 			case short != "":
 				r.refuse(whole, fmt.Sprintf("use a string, or an object with %q in it", short))
 			default:
@@ -46,7 +60,7 @@ func records[T any](r *reader, name, short string, read func(r *reader, at strin
 
 // within calls read with a reader of one item's keys, and takes over its messages.
 func (r *reader) within(item *entry, short string, read func(*reader)) {
-	sub := &reader{root: r.root, item: item, values: map[string]*entry{}, asked: names{}, warnings: r.warnings}
+	sub := &reader{root: r.root, item: item, values: map[string]*entry{}, asked: names{}, noting: r.noting, warnings: r.warnings}
 	for key, value := range item.value.ForEach {
 		e := entry{name: item.name + "." + word(key), value: value, from: item.from, offset: key.Index}
 		if !item.value.IsObject() {

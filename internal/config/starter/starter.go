@@ -1,5 +1,6 @@
-// Package starter writes a repository's first config, with the commands that
-// its files suggest. It only reads those files, and runs nothing.
+// Package starter writes a repository's config: the first one, with the commands
+// that its files suggest, and later changes. It only reads those files, and runs
+// nothing. The gate must not import it.
 package starter
 
 import (
@@ -13,8 +14,8 @@ import (
 	"slices"
 	"strings"
 	"text/template"
-	"unicode/utf8"
 
+	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
 	"sentinel/internal/config"
@@ -50,7 +51,9 @@ func Init(root string, o Options) (Result, error) {
 	case result.Created:
 		err = create(root, o.Enable)
 	case o.Enable:
-		err = enable(root)
+		if _, err = config.Load(root); err == nil {
+			err = Set(root, config.File, config.Change{Key: "sentinel.enabled", Value: "true"})
+		}
 	}
 	if err != nil {
 		return Result{}, err
@@ -81,7 +84,7 @@ func create(root string, enabled bool) error {
 	if err := t.Execute(&content, c); err != nil {
 		return err
 	}
-	return write(filepath.Join(root, config.File), content.String())
+	return write(filepath.Join(root, config.File), content.String(), 0o644)
 }
 
 // list writes a JSON list with an item on each line.
@@ -94,23 +97,34 @@ func list(indent int, items []string) (string, error) {
 	return strings.TrimSpace(b.String()), err
 }
 
-func enable(root string) error {
-	if _, err := config.Load(root); err != nil {
+// Set makes changes to config.File or config.LocalFile, as config.Edit does.
+func Set(root, file string, changes ...config.Change) error {
+	dir := filepath.Join(root, config.Dir)
+	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	path := filepath.Join(root, config.File)
-	before, err := os.ReadFile(path)
+	// Locking the folder keeps two edits from losing one, and leaves no file behind.
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	after, err := config.Edit(root, file, changes...)
 	if err != nil {
 		return err
 	}
-	after, err := config.Set(string(before), "sentinel.enabled", "true")
-	if err != nil && !utf8.Valid(before) {
-		return fmt.Errorf("%s is not UTF-8, so it was left as it is; set sentinel.enabled to true in an editor", config.File)
+	path, mode := filepath.Join(root, file), fs.FileMode(0o644)
+	if before, _ := os.ReadFile(path); string(before) == after {
+		return nil
 	}
-	if err != nil || after == string(before) {
-		return err
+	if file == config.LocalFile {
+		// It may hold secrets.
+		mode = 0o600
+		if err := ignoreLocalFiles(root); err != nil {
+			return err
+		}
 	}
-	return write(path, after)
+	return write(path, after, mode)
 }
 
 func ignoreLocalFiles(root string) error {
@@ -136,17 +150,17 @@ func ignoreLocalFiles(root string) error {
 	if content == string(before) {
 		return nil
 	}
-	return write(path, content)
+	return write(path, content, 0o644)
 }
 
-// write is atomic, since the gate may read the file at any moment. It keeps the
-// file's mode, and replaces a link's target, not the link.
-func write(path, content string) error {
+// write is atomic, since the gate may read the file at any moment. It keeps an
+// existing file's mode, and replaces a link's target, not the link.
+func write(path, content string, mode fs.FileMode) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, []byte(content), 0o644, renameio.WithTempDir(filepath.Dir(path)))
+	return renameio.WriteFile(path, []byte(content), mode, renameio.WithTempDir(filepath.Dir(path)))
 }

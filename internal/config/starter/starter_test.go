@@ -18,7 +18,7 @@ func (f files) write(t *testing.T) string {
 	t.Helper()
 	root := t.TempDir()
 	for name, content := range f {
-		if err := write(filepath.Join(root, name), content); err != nil {
+		if err := write(filepath.Join(root, name), content, 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
