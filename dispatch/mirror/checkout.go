@@ -2,7 +2,9 @@ package mirror
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -13,8 +15,11 @@ import (
 // Top returns the root of the checkout that holds dir.
 func Top(ctx context.Context, dir string) (string, error) {
 	root, err := git.Operator(dir).Run(ctx, "rev-parse", "--show-toplevel")
-	if err != nil {
-		return "", fmt.Errorf("sentinel must run inside a git checkout, and %s does not work as one: %w", dir, err)
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		return "", errors.New("git is not on PATH; install it with: sudo apt install git (on macOS: brew install git)")
+	case err != nil:
+		return "", fmt.Errorf("this must run inside a git checkout, and %s does not work as one: %w", dir, err)
 	}
 	return root, nil
 }
