@@ -94,7 +94,7 @@ var errNoConfig = errors.New("there is no " + config.File + ` here or above; run
 func (g *gate) load() {
 	g.Gate = config.Gate{Tracking: config.Relaxed, Comments: config.CommentsOff}
 	if g.tracked {
-		switch cfg, err := config.Load(g.root); {
+		switch cfg, err := config.LoadRules(g.root); {
 		case err != nil:
 			g.broken, g.culprits = err, []string{filepath.Join(g.root, config.File), filepath.Join(g.root, config.LocalFile)}
 		case g.role == person:

@@ -65,7 +65,7 @@ func readRemoteSettings(ctx context.Context, m *mirror.Mirror, operator config.C
 	if err := extractRules(ctx, git.Bare(m.Dir()), tip, dir); err != nil {
 		return nil, err
 	}
-	theirs, err := config.Load(dir)
+	theirs, err := config.LoadRules(dir)
 	if err != nil {
 		return nil, err
 	}

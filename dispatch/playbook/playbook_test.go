@@ -114,3 +114,11 @@ func TestExport(t *testing.T) {
 		}
 	}
 }
+
+func TestSweepNeedsItsPlaybook(t *testing.T) {
+	set := mustLoad(t, map[string]string{"tidy.md": "Tidy up."})
+	err := set.Check([]config.Sweep{{Name: "a", Playbook: "Tidy"}, {Name: "b", Playbook: "tidyy"}})
+	if err == nil || !strings.HasPrefix(err.Error(), `the sweep "b"`) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("got %v", err)
+	}
+}

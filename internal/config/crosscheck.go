@@ -57,7 +57,7 @@ func (r *reader) checkAgents(s Sentinel) {
 }
 
 func (r *reader) checkServices(s Sentinel) {
-	if s.Webhook.Enabled && s.Webhook.Secret == "" {
+	if s.Webhook.Enabled && s.Webhook.Secret == "" && !r.rulesOnly {
 		r.fail(r.values["sentinel.webhook.enabled"], "the webhook needs a secret; put %q in %s", webhookSecret, LocalFile)
 	}
 	if s.Notifications.Enabled && len(s.Notifications.URLs) == 0 {

@@ -8,9 +8,9 @@ import (
 func TestSet(t *testing.T) {
 	for before, want := range map[string]string{
 		`{}`:                               `{"sentinel": {"enabled": true}}`,
-		` {"z":1.50,"a":"\u00e9"} `:        ` {"sentinel": {"enabled": true},"z":1.50,"a":"\u00e9"} `,
-		"\ufeff{\r\n\t\"a\": 1\r\n}\r\n":   "\ufeff{\r\n\t\"sentinel\": {\"enabled\": true},\r\n\t\"a\": 1\r\n}\r\n",
-		"\ufeff{\"sentinel\": { }}":        "\ufeff{\"sentinel\": {\"enabled\": true }}",
+		` {"z":1.50,"a":"\u00e9"} `:        ` {"sentinel": {"enabled": true}, "z":1.50,"a":"\u00e9"} `,
+		"\ufeff{\r\n\t\"a\": 1\r\n}\r\n":   "\ufeff{\r\n\t\"sentinel\": {\r\n\t\t\"enabled\": true\r\n\t},\r\n\t\"a\": 1\r\n}\r\n",
+		"\ufeff{\"sentinel\": { }}":        "\ufeff{\"sentinel\": { \"enabled\": true }}",
 		`{"sentinel": null}`:               `{"sentinel": {"enabled": true}}`,
 		`{"sentinel.enabled": "false"}`:    `{"sentinel.enabled": true}`,
 		"{\"sentinel\": {\n  \"x\": 1\n}}": "{\"sentinel\": {\n  \"enabled\": true,\n  \"x\": 1\n}}",
@@ -41,7 +41,7 @@ func TestEdit(t *testing.T) {
 		"a shell test":                   {`{}`, "", File, set("gated_git_commands", "[ -f x ]"), `{"gated_git_commands": ["[ -f x ]"]}`},
 		"no items":                       {`{}`, "", File, set("gated_git_commands", ""), `{"gated_git_commands": []}`},
 		"one object":                     {`{}`, "", File, set("sentinel.repos", `{"repo": "a/b"}`), `{"sentinel": {"repos": [{"repo": "a/b"}]}}`},
-		"an alias with a dot":            {`{"repo-alias": {"a": "x/y"}}`, "", File, set("repo-alias.a.b", "o/r"), `{"repo-alias": {"a.b": "o/r","a": "x/y"}}`},
+		"an alias with a dot":            {`{"repo-alias": {"a": "x/y"}}`, "", File, set("repo-alias.a.b", "o/r"), `{"repo-alias": {"a.b": "o/r", "a": "x/y"}}`},
 		"one of two problems mended":     {`{"tracking_mode": 1, "tracker_remote": 2}`, "", File, set("tracking_mode", "normal"), `{"tracking_mode": "normal", "tracker_remote": 2}`},
 
 		"removing the first": {"{\n  \"a\": 1,\n  \"b\": 2\n}", "", File, Change{Key: "a", Remove: true}, "{\n  \"b\": 2\n}"},
@@ -75,7 +75,7 @@ func TestKeysThatNeedEachOtherAreSetTogether(t *testing.T) {
 		t.Errorf("half a price gave %s", got)
 	}
 	got, err := Edit(root, File, input, output)
-	if want := strings.Replace(before, `"gpt-5"`, `"gpt-5.1": {"output": 4,"input": 3},"gpt-5"`, 1); err != nil || got != want {
+	if want := strings.Replace(before, `"gpt-5"`, `"gpt-5.1": {"output": 4, "input": 3}, "gpt-5"`, 1); err != nil || got != want {
 		t.Errorf("got %s, %v", got, err)
 	}
 }

@@ -158,6 +158,8 @@ func TestErrors(t *testing.T) {
 		"\ufeff{“a”: 1}":                         ":1:2: invalid JSON: “ is no JSON quote",
 		"{\"a\": [1\n\n":                         ":1:9: invalid JSON: the file ends too soon",
 		`{"a": "C:\dir"}`:                        `:1:11: invalid JSON: unknown escape`,
+		"```json\n{}\n```":                       ":1:1: invalid JSON: a Markdown fence",
+		`{"a": strict}`:                          ":1:7: invalid JSON: this is no number",
 		"{} {}":                                  ":1:4: invalid JSON",
 		" \n":                                    ":1:1: the file is empty",
 		"\n[]":                                   ":2:1: the file holds a list",

@@ -63,9 +63,23 @@ func Load(root string) (Config, error) {
 	return r.load()
 }
 
+// LoadRules is Load for the gate, and for a repository that someone else
+// operates. It gives no warnings, and asks for no secret, which only the
+// daemon's own machine has.
+func LoadRules(root string) (Config, error) {
+	r, err := open(root, nil)
+	if err != nil {
+		return Config{}, err
+	}
+	r.rulesOnly, r.warnings = true, nil
+	return r.load()
+}
+
 func (r *reader) load() (Config, error) {
 	c := r.config()
-	c.Unknown = r.unknown()
+	if !r.rulesOnly {
+		c.Unknown = r.unknown()
+	}
 	if len(r.problems) > 0 {
 		return Config{}, errors.Join(r.problems...)
 	}

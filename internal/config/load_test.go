@@ -196,14 +196,14 @@ func FuzzLoad(f *testing.F) {
 	})
 }
 
-// BenchmarkLoad reports Load's time over that of reading the same file and
+// BenchmarkLoad reports the gate's load time over that of reading the same file and
 // decoding it with encoding/json.
 func BenchmarkLoad(b *testing.B) {
 	root := repository(b, everyKey(b), "")
 	var load, floor time.Duration
 	for b.Loop() {
 		start := time.Now()
-		if _, err := Load(root); err != nil {
+		if _, err := LoadRules(root); err != nil {
 			b.Fatal(err)
 		}
 		load += time.Since(start)

@@ -30,6 +30,8 @@ type reader struct {
 	written  []entry
 	values   map[string]*entry
 	appended map[string][]*entry
+	// rulesOnly is set by LoadRules.
+	rulesOnly bool
 	// learnt counts the aliases and models among known.
 	learnt int
 	// item is the object whose keys this reader holds, if it reads one of a list.
@@ -46,7 +48,7 @@ type reader struct {
 }
 
 func (r *reader) warn(e *entry, format string, args ...any) {
-	if len(r.warnings) < maxMessages {
+	if len(r.warnings) < maxMessages && !r.rulesOnly {
 		r.warnings = append(r.warnings, e.place()+": "+fmt.Sprintf(format, args...))
 	}
 }

@@ -179,3 +179,14 @@ func TestServiceErrors(t *testing.T) {
 		}
 	}
 }
+
+// A teammate's clone has the shared file and not the operator's secret.
+func TestRulesLoadWithoutTheSecret(t *testing.T) {
+	root := repository(t, `{"tracking_mode": "normal", "sentinel.webhook.enabled": true, "sandbxo": {}}`, "")
+	if c, err := LoadRules(root); err != nil || c.People.Tracking != Normal || c.Warnings != nil {
+		t.Errorf("got %s, %q, %v", c.People.Tracking, c.Warnings, err)
+	}
+	if _, err := LoadRules(repository(t, `{"tracking_mode": "strikt"}`, "")); err == nil {
+		t.Error("a broken policy loaded")
+	}
+}

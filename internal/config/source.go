@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -88,6 +89,10 @@ func (s *source) syntaxError() error {
 		cause = `a string holds a line break or a control character; close its quote, or use an escape such as \n`
 	case (r == '}' || r == ']') && strings.HasSuffix(before, ","):
 		cause = fmt.Sprintf("%q follows a comma; remove the comma at %s", r, strings.TrimPrefix(s.place(len(before)-1), s.name+":"))
+	case r == '`':
+		cause = "a Markdown fence is not JSON; remove the lines of backticks"
+	case strings.Contains(cause, "beginning of value") && r < utf8.RuneSelf && unicode.IsLetter(r):
+		cause = "this is no number, true, false or null; put text in double quotes"
 	case r == '/' || r == '#':
 		cause = `JSON has no comments; remove it, or put it in a key such as "_comment"`
 	case strings.ContainsRune("'‘’“”", r):

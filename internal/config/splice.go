@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,18 +31,14 @@ func (s *source) set(name, value string) error {
 		s.replace(current.value, value)
 	case block == nil && s.name == LocalFile:
 		// A new block would hide all of the shared one.
-		s.replace(s.top(), insert(s.top().Raw, []string{name}, value))
+		s.insert(s.top(), []string{name}, value)
 	case block == nil:
-		s.replace(s.top(), insert(s.top().Raw, path, value))
+		s.insert(s.top(), path, value)
 	default:
 		for strings.Join(path, ".") != name[len(block.name)+1:] {
 			path = path[1:]
 		}
-		object := "{}"
-		if block.value.IsObject() {
-			object = block.value.Raw
-		}
-		s.replace(block.value, insert(object, path, value))
+		s.insert(block.value, path, value)
 	}
 	return nil
 }
@@ -50,23 +47,38 @@ func (s *source) replace(old gjson.Result, with string) {
 	s.content = s.content[:old.Index] + with + s.content[old.Index+len(old.Raw):]
 }
 
-// insert adds a key, in nested blocks, at the start of a JSON object.
-func insert(object string, path []string, value string) string {
+// insert adds a key, in nested blocks, at the start of one of the file's objects.
+func (s *source) insert(into gjson.Result, path []string, value string) {
+	object := "{}"
+	if into.IsObject() {
+		object = into.Raw
+	}
+	// lead comes before each member: a line break and an indent, or else little.
+	lead, step := leadOf(object), cmp.Or(strings.Trim(leadOf(s.top().Raw), "\r\n"), "  ")
+	rest, broken := ","+object[1:], strings.Contains(lead, "\n")
+	switch {
+	case object[1+len(lead)] != '}' && lead == "":
+		rest = ", " + object[1:]
+	case object[1+len(lead)] != '}':
+	case broken:
+		rest, lead = object[1:], lead+step
+	default:
+		rest = object[1:]
+	}
 	member := value
-	for i, part := range slices.Backward(path) {
-		if member = string(encode(part)) + ": " + member; i > 0 {
+	for depth, name := range slices.Backward(path) {
+		member = string(encode(name)) + ": " + member
+		if outer := lead + strings.Repeat(step, max(depth-1, 0)); depth > 0 && broken {
+			member = "{" + outer + step + member + outer + "}"
+		} else if depth > 0 {
 			member = "{" + member + "}"
 		}
 	}
-	members := strings.TrimLeft(object[1:], space)
-	indent := object[1 : len(object)-len(members)]
-	switch {
-	case members != "}":
-		return "{" + indent + member + "," + object[1:]
-	case strings.HasSuffix(indent, "\n"):
-		return "{" + indent + "  " + member + object[1:]
-	}
-	return "{" + member + object[1:]
+	s.replace(into, "{"+lead+member+rest)
+}
+
+func leadOf(object string) string {
+	return object[1 : len(object)-len(strings.TrimLeft(object[1:], space))]
 }
 
 const space = " \t\r\n"
