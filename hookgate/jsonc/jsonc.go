@@ -72,7 +72,11 @@ func Parse(text string) (Doc, error) {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 			offset = int(syntax.Offset) - 1
 		}
-		return Doc{}, &SyntaxError{d.lineAt(offset), err.Error() + "; correct the JSON"}
+		cause := err.Error() + "; correct the JSON"
+		if strings.HasPrefix(d.bare[max(0, min(offset, len(d.bare))):], "```") {
+			cause = "a Markdown fence is not JSON; remove the lines of backticks"
+		}
+		return Doc{}, &SyntaxError{d.lineAt(offset), cause}
 	}
 	d.Root = gjson.Parse(strings.TrimRight(d.bare, space))
 	if !d.Root.IsObject() {

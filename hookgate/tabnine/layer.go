@@ -49,6 +49,13 @@ func (l *layer) read() {
 		}
 		return
 	}
+	for key := range l.doc.Root.ForEach {
+		for _, name := range [...]string{"hooks", "hooksConfig"} {
+			if key.Str != name && strings.EqualFold(strings.TrimSpace(key.Str), name) {
+				l.report(false, key, "unknown key %q is ignored; Tabnine calls it %s", key.Str, name)
+			}
+		}
+	}
 	l.object(l.doc.Root.Get("hooks"), "hooks", func(key, value gjson.Result) {
 		switch event := dialect.EventNamed(key.Str); {
 		case string(event) == key.Str && event != "":

@@ -97,3 +97,11 @@ func TestProblems(t *testing.T) {
 		}
 	}
 }
+
+func TestSlipsThatWouldLoseEveryHookAreNamed(t *testing.T) {
+	for content, want := range map[string]string{`{"Hooks": {}}`: "Tabnine calls it hooks", "```json\n{}\n```": "a Markdown fence"} {
+		if problems := load(t, map[string]string{project: content}).Problems; len(problems) != 1 || !strings.Contains(problems[0].Text, want) {
+			t.Errorf("%q gave %+v", content, problems)
+		}
+	}
+}

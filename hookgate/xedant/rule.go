@@ -45,6 +45,13 @@ func (r *reader) field(e *entry, key, value *yaml.Node) {
 		e.kind = strings.ToLower(value.Value)
 	case "pattern":
 		e.pattern = value.Value
+		// Text copied from a web page has these, and the rule would never apply.
+		if strings.Contains(e.pattern, "\u00a0") {
+			r.report(false, value.Line, "the pattern holds a no-break space, which an ordinary one does not match; type it again")
+		}
+		if value.Style == 0 && strings.IndexAny(e.pattern, "“‘") == 0 {
+			r.report(false, value.Line, "the pattern's curly quotes are part of the text to match; use straight ones")
+		}
 	case "message":
 		e.message = value.Value
 	case "command":

@@ -4,10 +4,10 @@ package xedant
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -35,27 +35,18 @@ func Load(root string) (userhook.Set, []userhook.Problem) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return r.set, nil
 	}
-	var document yaml.Node
-	if err == nil {
-		err = yaml.Unmarshal([]byte(content), &document)
+	// Files that were joined hold several documents.
+	for decoder := yaml.NewDecoder(strings.NewReader(content)); err == nil; {
+		var document yaml.Node
+		if err = decoder.Decode(&document); err == nil {
+			r.mapping(document.Content[0], "the file", r.event)
+		}
 	}
-	if err != nil {
-		line, cause := locate(err)
-		r.report(true, line, "%s; correct the file", cause)
-	} else if len(document.Content) > 0 {
-		r.mapping(document.Content[0], "the file", r.event)
+	if !errors.Is(err, io.EOF) {
+		line, advice := explain(content, err)
+		r.report(true, line, "%s", advice)
 	}
 	return r.set, r.problems
-}
-
-// locate splits the line number off a YAML error, which has it only as text.
-func locate(err error) (int, string) {
-	cause := strings.TrimPrefix(err.Error(), "yaml: ")
-	number, rest, _ := strings.Cut(strings.TrimPrefix(cause, "line "), ": ")
-	if line, err := strconv.Atoi(number); err == nil {
-		return line, rest
-	}
-	return 1, cause
 }
 
 func (r *reader) event(key, value *yaml.Node) {

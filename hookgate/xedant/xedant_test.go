@@ -48,8 +48,10 @@ func TestEmptyFileHasNoRules(t *testing.T) {
 func TestARuleThatWouldBeLostIsFatal(t *testing.T) {
 	const bash = "preToolUse:\n  Bash:\n"
 	for text, want := range map[string]string{
-		"- deny":                                     ":1: the file must hold keys",
-		bash + "\t- type: deny":                      ":3: found character",
+		"- deny":                ":1: the file must hold keys",
+		bash + "\t- type: deny": ":3: YAML is not indented with tabs",
+		bash + "    - type:\u00a0deny\n      pattern: a": ":3: this line has a no-break space",
+		"```yaml\n" + bash:                           ":1: a Markdown fence",
 		bash + "    type: deny":                      ":3: hooks must be a list",
 		bash + "    - make":                          ":3: a hook must hold keys",
 		bash + "    - type: denny":                   `:3: type is "denny"`,
@@ -68,6 +70,22 @@ func TestARuleThatWouldBeLostIsFatal(t *testing.T) {
 		}
 		if !found {
 			t.Errorf("%.60q gave %v; want %s", text, problems, want)
+		}
+	}
+}
+
+func TestEveryDocumentCounts(t *testing.T) {
+	const rule = "---\npreToolUse: {Bash: [{type: deny, pattern: make}]}\n"
+	if set, problems := load(t, rule+rule+"---\n"); len(set.Denials) != 2 || problems != nil {
+		t.Errorf("got %+v and %v", set, problems)
+	}
+}
+
+func TestPatternCopiedFromAWebPageGetsAWarning(t *testing.T) {
+	for pattern, want := range map[string]string{"npm\u00a0run": "no-break space", "“npm run”": "curly quotes"} {
+		_, problems := load(t, "preToolUse:\n  Bash:\n    - type: deny\n      pattern: "+pattern)
+		if len(problems) != 1 || problems[0].Fatal || !strings.Contains(problems[0].Text, want) {
+			t.Errorf("%q gave %v", pattern, problems)
 		}
 	}
 }
