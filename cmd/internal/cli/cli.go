@@ -83,7 +83,7 @@ func (a *app) root() *cobra.Command {
 	group("Start and stop", a.initCommand(), a.runCommand(), a.kickoffCommand(), a.stopCommand(), a.demoCommand())
 	group("Look", a.statusCommand(), a.eventsCommand(), a.logsCommand(), a.attachCommand())
 	group("Steer", a.retryCommand(), a.cancelCommand(), a.sayCommand(), a.pauseCommand(), a.resumeCommand())
-	group("Maintain", a.ledgerCommand(), a.playbookCommand(),
+	group("Maintain", a.configCommand(), a.serviceCommand(), a.versionCommand(), a.ledgerCommand(), a.playbookCommand(),
 		&cobra.Command{Use: "hookgate", Short: "The embedded gate; see `sentinel hookgate help`", Run: func(*cobra.Command, []string) {
 			hookgate.Main([]string{"help"}, a.in, a.out, a.err)
 		}})
