@@ -46,9 +46,18 @@ func (s *Snapshot) Row(table, key string) []byte {
 // Rows yields, in order, the keys and values of a table's rows whose keys
 // start with prefix.
 func (s *Snapshot) Rows(table, prefix string) iter.Seq2[string, []byte] {
+	return s.rows(table, prefix, prefix)
+}
+
+// RowsFrom is Rows for all of a table's keys that do not come before first.
+func (s *Snapshot) RowsFrom(table, first string) iter.Seq2[string, []byte] {
+	return s.rows(table, first, "")
+}
+
+func (s *Snapshot) rows(table, first, prefix string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
-		cursor, start := s.tx.Bucket(rowBucket).Cursor(), pairKey(table, []byte(prefix))
-		for key, sealed := cursor.Seek(start); bytes.HasPrefix(key, start); key, sealed = cursor.Next() {
+		cursor, within := s.tx.Bucket(rowBucket).Cursor(), pairKey(table, []byte(prefix))
+		for key, sealed := cursor.Seek(pairKey(table, []byte(first))); bytes.HasPrefix(key, within); key, sealed = cursor.Next() {
 			value, ok := s.unsealRow(key, sealed)
 			if !ok || !yield(string(key[len(table)+1:]), value) {
 				return

@@ -102,10 +102,10 @@ func (a *attendance) accept(ctx context.Context, ended *core.RunEnded) error {
 	if err != nil {
 		return err
 	}
-	v := &ended.Verdict
-	head := core.Head{Branch: a.newBranch(m), SkipsCI: !a.sig.Task() && !a.sig.WatchesCI(a.run.Level)}
+	v, last := &ended.Verdict, a.lastBranch(m)
+	head := core.Head{Branch: a.branch(last + 1), SkipsCI: !a.sig.Task() && !a.sig.WatchesCI(a.run.Level)}
 	if head.Continues = v.Parent != v.Base; head.Continues {
-		head.Branch = a.lastBranch()
+		head.Branch = a.branch(last)
 	}
 	err = a.persist(ctx, a.worker, a.sig.ID, func() (err error) {
 		head.Commit, err = m.Accept(ctx, mirror.Proposal{

@@ -1,10 +1,11 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"time"
 
 	"sentinel/dispatch"
 	"sentinel/internal/config"
@@ -26,6 +27,15 @@ func (e *Engine) Config() config.Config { return e.shift.Load().Config }
 
 // Changed returns a channel that is closed once further events are durable.
 func (e *Engine) Changed() <-chan struct{} { return *e.loop.changed.Load() }
+
+// View calls read with the state, which has the open signals. It holds the loop
+// up, and must keep nothing.
+func (e *Engine) View(ctx context.Context, read func(*core.State)) error {
+	return e.loop.visit(ctx, func(time.Time) { read(e.loop.state) })
+}
+
+// Halted says why nothing can be stored, if that is so. No event can.
+func (e *Engine) Halted() core.Trouble { return *cmp.Or(e.loop.halted.Load(), &core.Trouble{}) }
 
 // MaxDiffBytes is where Diff cuts.
 const MaxDiffBytes = 1 << 20
@@ -50,7 +60,7 @@ func (e *Engine) Diff(ctx context.Context, signal string) (string, error) {
 	}
 	diff, err := git.Bare(e.Dir.Mirror(h.Signal.RepoID)).Run(ctx, "diff", "--no-ext-diff", "--no-color", last.Verdict.Base, last.Head.Commit)
 	if diff = e.shift.Load().redactor.String(diff); len(diff) > MaxDiffBytes {
-		diff = strings.Join([]string{text.Cut(diff, MaxDiffBytes), fmt.Sprintf("… cut at %d bytes", MaxDiffBytes)}, "\n")
+		diff = fmt.Sprintf("%s\n… cut at %d bytes", text.Cut(diff, MaxDiffBytes), MaxDiffBytes)
 	}
 	return diff, err
 }

@@ -21,6 +21,8 @@ type loop struct {
 	inbox   chan request
 	// changed is closed and replaced after each commit.
 	changed atomic.Pointer[chan struct{}]
+	// halted says why commits are failing.
+	halted atomic.Pointer[core.Trouble]
 	// unpolled and pollFailure tell a single pass how its polls are going.
 	unpolled    int
 	pollFailure error
@@ -109,6 +111,7 @@ func (l *loop) commit(ctx context.Context, events []core.Event) error {
 		err := l.journal.Commit(l.state, events)
 		switch {
 		case err == nil && try > 0:
+			l.halted.Store(nil)
 			l.Log.Info("the ledger can be written again")
 			return nil
 		case err == nil:
@@ -116,7 +119,9 @@ func (l *loop) commit(ctx context.Context, events []core.Event) error {
 		case !journal.Full(err) || l.Mode != Daemon:
 			return fmt.Errorf("writing the ledger: %w", err)
 		case try == 0:
-			l.Log.Error("dispatch is paused until the ledger can be written; free some disk space", "error", err)
+			halt := core.Trouble{Reason: "the ledger cannot be written; free some disk space: " + err.Error(), Since: journal.Now()}
+			l.halted.Store(&halt)
+			l.Log.Error("dispatch is paused: " + halt.Reason)
 		}
 		if err := sleep(ctx, time.Second); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/journal"
 	"sentinel/sources"
 	"sentinel/sources/all"
 	"sentinel/sources/github"
@@ -93,7 +95,8 @@ func (p *poller) poll(ctx context.Context) error {
 		return err
 	}
 	// CI comes first, since a merge closes the issue, which would read as a cancellation.
-	return errors.Join(
+	// One cause tends to fail every step, so only the first is told.
+	return cmp.Or(
 		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && look.CI }),
 		p.pollSources(ctx, at),
 		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && !look.CI }),
@@ -134,7 +137,11 @@ func (p *poller) pollSources(ctx context.Context, at *site) error {
 		return err
 	}
 	var unchecked error
+	began := journal.Now()
 	err := p.sources.Poll(ctx, active, func(batch sources.Batch) error {
+		if len(active) == 0 {
+			p.polled.Store(&began) // there is nothing that the rest of it could cancel
+		}
 		for i, t := range batch.Triggers {
 			if batch.Triggers[i] = p.masked(t); t.Waiting != "" {
 				unchecked = fmt.Errorf("%s#%d: %s", at.Name, t.Issue, t.Waiting)
@@ -148,7 +155,10 @@ func (p *poller) pollSources(ctx context.Context, at *site) error {
 		}
 		return p.obey(ctx, at, batch.Commands)
 	})
-	return errors.Join(err, unchecked)
+	if err == nil {
+		p.polled.Store(&began)
+	}
+	return cmp.Or(err, unchecked)
 }
 
 func (p *poller) obey(ctx context.Context, at *site, commands []sources.Command) error {

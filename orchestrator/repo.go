@@ -31,6 +31,8 @@ type repo struct {
 	bound *core.Repository
 	// due rings for a poll.
 	due chan struct{}
+	// polled is when the last poll that got an answer began.
+	polled atomic.Pointer[time.Time]
 
 	connecting, loading sync.Mutex
 	connected           atomic.Pointer[site]
@@ -40,6 +42,7 @@ type repo struct {
 // site is a repository that GitHub has confirmed.
 type site struct {
 	core.Repository
+	repo          *repo
 	defaultBranch string
 	// origin is the address for git.
 	origin string
@@ -107,7 +110,7 @@ func (r *repo) confirm(ctx context.Context, good func(*site) bool) (*site, error
 	if old != nil && good(old) {
 		return old, nil
 	}
-	s, err := r.dial(ctx, *cmp.Or(old, &site{}))
+	s, err := r.dial(ctx, *cmp.Or(old, &site{repo: r}))
 	if err != nil {
 		return nil, passing{err}
 	}
@@ -118,7 +121,7 @@ func (r *repo) confirm(ctx context.Context, good func(*site) bool) (*site, error
 	return s, err
 }
 
-// dial brings a site, which may be the zero one, up to date.
+// dial brings a site, which may be a new one, up to date.
 func (r *repo) dial(ctx context.Context, s site) (_ *site, err error) {
 	old := s
 	if s.checked = time.Now(); s.client == nil || time.Since(s.resolved) >= r.Config.External.URLTTL {

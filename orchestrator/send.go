@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"sentinel/dispatch/mirror"
 	"sentinel/orchestrator/core"
@@ -60,6 +61,12 @@ func (sh *shift) write(ctx context.Context, h core.History, w core.Write, done *
 	at, err := sh.site(ctx, h.Signal.RepoID)
 	if err != nil {
 		return err
+	}
+	// What would be published is checked against the issue as it is now.
+	if w.Kind == core.Push || w.Kind == core.OpenPull && time.Since(h.Time) > pollTrust {
+		if err := at.stillWanted(ctx, h.Signal, 0); err != nil {
+			return err
+		}
 	}
 	switch w.Kind {
 	case core.React:

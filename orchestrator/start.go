@@ -1,10 +1,13 @@
 package orchestrator
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
+	"strconv"
+	"strings"
 
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/verdict"
@@ -24,15 +27,17 @@ func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 	if a.sig.Task() {
 		return start{settings: a.own, base: a.sig.Round.Manual.Base, parent: a.sig.Round.Manual.Base}, nil
 	}
-	r, err := a.repo(a.sig.RepoID)
-	if err != nil {
+	if _, err := a.repo(a.sig.RepoID); err != nil {
 		return from, final{err}
 	}
 	at, err := a.site(ctx, a.sig.RepoID)
 	if err != nil {
 		return from, err
 	}
-	if from.settings, err = r.settings(ctx); err != nil {
+	if err := at.stillWanted(ctx, a.sig, pollTrust); err != nil {
+		return from, err
+	}
+	if from.settings, err = at.repo.settings(ctx); err != nil {
 		return from, err
 	}
 	if err := at.mirror.Refresh(ctx); err != nil {
@@ -47,9 +52,10 @@ func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 		}
 	})
 
-	parent, open := at.mirror.Tip(a.lastBranch())
+	branch := a.branch(a.lastBranch(at.mirror))
+	parent, open := at.mirror.Tip(branch)
 	if open {
-		if _, open, err = at.client.OpenPull(ctx, a.lastBranch()); err != nil {
+		if _, open, err = at.client.OpenPull(ctx, branch); err != nil {
 			return from, err
 		}
 	}
@@ -59,9 +65,9 @@ func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 		if from.base, err = at.mirror.MergeBase(ctx, tip, parent); err != nil {
 			return from, final{err}
 		}
-		return from, a.checkSignatures(ctx, at.mirror, a.lastBranch(), from.base, parent)
+		return from, a.checkSignatures(ctx, at.mirror, branch, from.base, parent)
 	case a.sig.Round.FollowUp != "":
-		return from, final{errors.New("the pull request is no longer open")}
+		return from, a.followUpOrphaned(ctx, at)
 	case a.sig.Round.Proof == verdict.ProveFix && a.sig.Issue != 0:
 		from.seed, err = a.findSeed()
 	}
@@ -103,23 +109,35 @@ func (a *attendance) checkSignatures(ctx context.Context, m *mirror.Mirror, bran
 	return final{errors.New(a.refusal)}
 }
 
-// lastBranch is the branch that an earlier run, perhaps another sentinel's, left.
-func (a *attendance) lastBranch() string {
-	if a.sig.Head.Branch != "" {
-		return a.sig.Head.Branch
+// followUpOrphaned tells the core what became of the pull request, which ends the round.
+func (a *attendance) followUpOrphaned(ctx context.Context, at *site) error {
+	look := core.Look{Signal: a.sig.ID, Repo: at.ID, Pull: a.sig.Pull.Number, Commit: a.sig.Head.Commit}
+	if err := (&looker{shift: a.shift}).look(ctx, look); err != nil {
+		return err
 	}
-	return "sentinel/" + a.sig.ID
+	return final{errors.New("the pull request or its branch is gone")}
 }
 
-// newBranch is a name that neither the origin nor an earlier round has used.
-func (a *attendance) newBranch(m *mirror.Mirror) string {
-	for n := a.sig.Round.Number; ; n++ {
-		name := "sentinel/" + a.sig.ID
-		if n > 1 {
-			name = fmt.Sprintf("%s-%d", name, n)
-		}
-		if _, taken := m.Tip(name); !taken {
-			return name
+// A signal's branches are numbered, and each new one gets a number above all
+// that have been seen. So only the last can have an open pull request, and any
+// sentinel can find it.
+func (a *attendance) branch(n int) string {
+	if n <= 1 {
+		return "sentinel/" + a.sig.ID
+	}
+	return fmt.Sprintf("sentinel/%s-%d", a.sig.ID, n)
+}
+
+// lastBranch returns 0 if there has been none.
+func (a *attendance) lastBranch(m *mirror.Mirror) (last int) {
+	rests := m.Branches(a.branch(1))
+	if rest, ok := strings.CutPrefix(a.sig.Head.Branch, a.branch(1)); ok {
+		rests = append(rests, rest)
+	}
+	for _, rest := range rests {
+		if n, err := strconv.Atoi(cmp.Or(rest, "-1")); err == nil && n > -1e6 {
+			last = max(last, -n)
 		}
 	}
+	return last
 }

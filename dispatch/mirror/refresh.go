@@ -80,6 +80,17 @@ func (m *Mirror) Tip(branch string) (commit string, ok bool) {
 	return commit, ok
 }
 
+// Branches returns what follows prefix in the names of the origin's branches,
+// as of the last Refresh.
+func (m *Mirror) Branches(prefix string) (rests []string) {
+	for ref := range m.view.Load().refs {
+		if rest, ok := strings.CutPrefix(ref, heads+prefix); ok {
+			rests = append(rests, rest)
+		}
+	}
+	return rests
+}
+
 func (m *Mirror) fetch(ctx context.Context) error {
 	remote, err := m.Remote(ctx, m.address)
 	if err != nil {

@@ -41,22 +41,22 @@ func (in Polled) decide(d *decision) error {
 		}
 	}
 	for _, gone := range in.Batch.Gone {
-		if sig := d.state.Signals[SignalID(in.Repo.ID, gone.Key)]; sig != nil && sig.needsLabel() && sig.Source == gone.Source {
+		if sig := d.state.Signals[SignalID(in.Repo.ID, gone.Key)]; sig != nil && sig.NeedsLabel() && sig.Source == gone.Source {
 			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: gone.Reason, Unlabelled: true}, quietly)
 		}
 	}
 	return nil
 }
 
-// needsLabel reports whether taking the label off would cancel something. The
+// NeedsLabel reports whether taking the label off would cancel something. The
 // answer to a review depends on the pull request instead.
-func (s *Signal) needsLabel() bool {
+func (s *Signal) NeedsLabel() bool {
 	return s.Active() && !s.Round.Unlabelled && s.Round.ReviewFollowUps == 0
 }
 
 // Labelled returns a repository's signals whose triggers a poll must confirm.
 func Labelled(s *State, repo int64) (keys []sources.Key) {
-	for _, sig := range s.oldestFirst(func(sig *Signal) bool { return sig.RepoID == repo && sig.needsLabel() }) {
+	for _, sig := range s.oldestFirst(func(sig *Signal) bool { return sig.RepoID == repo && sig.NeedsLabel() }) {
 		keys = append(keys, sig.Key)
 	}
 	return keys

@@ -3,12 +3,9 @@ package labels
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"sentinel/sources"
-	"sentinel/sources/github"
 )
 
 // gone finds the active keys that are no longer wanted. Absence from a list is
@@ -26,27 +23,8 @@ func (p *poll) gone(ctx context.Context, active []sources.Key) ([]sources.Gone, 
 		}
 	}
 	errs := each(missing, func(g *sources.Gone) (err error) {
-		g.Reason, err = p.whyGone(ctx, g.Key)
+		g.Reason, err = p.checker.Withdrawn(ctx, g.Key)
 		return err
 	})
 	return slices.DeleteFunc(missing, func(g sources.Gone) bool { return g.Reason == "" }), cmp.Or(errs...)
-}
-
-func (p *poll) whyGone(ctx context.Context, key sources.Key) (string, error) {
-	issue, err := p.client.Issue(ctx, key.Issue)
-	switch {
-	case errors.Is(err, github.ErrDeleted):
-		return "the issue was deleted", nil
-	case errors.Is(err, github.ErrTransferred):
-		return "the issue was transferred to another repository", nil
-	case errors.Is(err, github.ErrNotFound):
-		return "the issue is no longer visible", nil
-	case err != nil:
-		return "", err
-	case !issue.Open:
-		return "the issue was closed", nil
-	case !issue.HasLabel(key.Label):
-		return fmt.Sprintf("the label %q was removed", key.Label), nil
-	}
-	return "", nil
 }
