@@ -7,7 +7,6 @@ import (
 	"io"
 
 	"sentinel/ledger"
-	"sentinel/orchestrator/core"
 )
 
 // Header is the first line of an export. Each line after it is an Entry.
@@ -30,14 +29,14 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 		return tally, fmt.Errorf("it is in format %d, and this sentinel reads up to format %d; upgrade sentinel", header.Format, ledger.Format)
 	}
 	err = ledger.Create(path, func(l *ledger.Ledger) error {
-		state := core.NewState()
+		state := newReplay()
 		var records []ledger.Record
 		for lines.More() {
 			var entry Entry
 			if err := lines.Decode(&entry); err != nil {
 				return fmt.Errorf("line %d: %w", state.Seq+2, err)
 			}
-			if err := replay(state, entry.record()); err != nil {
+			if err := state.apply(entry.record()); err != nil {
 				return err
 			}
 			if records = append(records, entry.record()); len(records) == importBatch {
@@ -50,7 +49,7 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 		if tally = (Tally{Events: state.Seq, Signals: len(state.Signals)}); tally.Events != header.Events {
 			return fmt.Errorf("it ends at event %d of %d", tally.Events, header.Events)
 		}
-		rows, err := rowsOf(state, state.Signals, 0)
+		rows, err := state.rows()
 		if err != nil {
 			return err
 		}

@@ -1,12 +1,11 @@
 // Package journal keeps the core's events in the ledger, each commit with the
-// rows of state that it changed. Start-up reads only the open signals' rows,
-// so it does not grow with history.
+// rows that it changed: state, cards for lists, and statistics. Start-up reads
+// only the open signals' rows, so it does not grow with history.
 package journal
 
 import (
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,15 +13,6 @@ import (
 
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
-)
-
-// The ledger's tables.
-const (
-	globalTable = "global"
-	openTable   = "open"
-	closedTable = "closed"
-	// orderTable lists every signal's ID, newest first.
-	orderTable = "order"
 )
 
 // Journal is a ledger that holds sentinel's events.
@@ -39,11 +29,11 @@ func (j Journal) Load() (state *core.State, err error) {
 
 func load(s *ledger.Snapshot) (*core.State, error) {
 	state := core.NewState()
-	if state.Seq = s.Last(); state.Seq > 0 {
-		if err := json.Unmarshal(s.Row(globalTable, ""), &state.Global); err != nil {
-			return nil, fmt.Errorf("reading the ledger's state: %w", err)
-		}
+	global, err := loadGlobal(s)
+	if err != nil {
+		return nil, err
 	}
+	state.Seq, state.Global = s.Last(), global
 	for id, value := range s.Rows(openTable, "") {
 		sig, err := decodeSignal(value)
 		if err != nil {
@@ -52,6 +42,15 @@ func load(s *ledger.Snapshot) (*core.State, error) {
 		state.Signals[id] = sig
 	}
 	return state, nil
+}
+
+func loadGlobal(s *ledger.Snapshot) (g core.Global, err error) {
+	if s.Last() > 0 {
+		if err := json.Unmarshal(s.Row(globalTable, ""), &g); err != nil {
+			return g, fmt.Errorf("reading the ledger's state: %w", err)
+		}
+	}
+	return g, nil
 }
 
 // Now is the wall clock's time, as the ledger will give it back.
@@ -87,7 +86,7 @@ func (j Journal) Commit(state *core.State, events []core.Event) error {
 			}
 			records[i] = ledger.Record{Seq: e.Seq, Time: e.Time, Type: e.Change.Type(), Stream: e.Signal, Data: data}
 		}
-		rows, err := changedRows(state, events)
+		rows, err := j.changedRows(state, events)
 		if err != nil {
 			return err
 		}
@@ -109,44 +108,6 @@ func Full(err error) bool {
 	return slices.ContainsFunc([]syscall.Errno{syscall.ENOSPC, syscall.EDQUOT, syscall.EFBIG}, func(cause syscall.Errno) bool {
 		return strings.Contains(err.Error(), cause.Error())
 	})
-}
-
-func changedRows(state *core.State, events []core.Event) ([]ledger.Row, error) {
-	changed := map[string]*core.Signal{}
-	for _, e := range events {
-		if _, ok := e.Change.(*core.ClockWentBack); ok {
-			return rowsOf(state, state.Signals, events[0].Seq)
-		}
-		if e.Signal != "" {
-			changed[e.Signal] = state.Signals[e.Signal]
-		}
-	}
-	return rowsOf(state, changed, events[0].Seq)
-}
-
-// rowsOf returns the rows for the global state and some signals. Those born
-// before the event numbered first are in the order table already.
-func rowsOf(state *core.State, signals map[string]*core.Signal, first uint64) ([]ledger.Row, error) {
-	global, err := json.Marshal(state.Global)
-	if err != nil {
-		return nil, err
-	}
-	rows := []ledger.Row{{Table: globalTable, Value: global}}
-	for id, sig := range signals {
-		value, err := json.Marshal(sig)
-		if err != nil {
-			return nil, err
-		}
-		in, out := openTable, closedTable
-		if !sig.Open() {
-			in, out = out, in
-		}
-		rows = append(rows, ledger.Row{Table: in, Key: id, Value: value}, ledger.Row{Table: out, Key: id})
-		if sig.Born >= first {
-			rows = append(rows, ledger.Row{Table: orderTable, Key: fmt.Sprintf("%016x", math.MaxUint64-sig.Born), Value: []byte(id)})
-		}
-	}
-	return rows, nil
 }
 
 func decodeSignal(value []byte) (*core.Signal, error) {

@@ -1,26 +1,31 @@
 package journal
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"time"
 
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/status"
 )
 
 // Signal returns one signal, or nil.
 func (j Journal) Signal(id string) (sig *core.Signal, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
-		for _, table := range []string{openTable, closedTable} {
-			if value := s.Row(table, id); value != nil {
-				sig, err = decodeSignal(value)
-			}
-		}
+		sig, err = loadSignal(s, id)
 		return err
 	})
 	return sig, err
+}
+
+func loadSignal(s *ledger.Snapshot, id string) (*core.Signal, error) {
+	for _, table := range []string{openTable, closedTable} {
+		if value := s.Row(table, id); value != nil {
+			return decodeSignal(value)
+		}
+	}
+	return nil, nil
 }
 
 // Matching returns the signals whose IDs start with prefix, the open ones first.
@@ -40,21 +45,19 @@ func (j Journal) Matching(prefix string) (found []*core.Signal, err error) {
 	return found, err
 }
 
-// Recent returns the state with its open signals and up to limit of the newest
-// others, and whether there are more.
+// Recent returns the state with its open signals and up to limit of the others
+// that changed last, and whether there are more.
 func (j Journal) Recent(limit int) (state *core.State, more bool, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		if state, err = load(s); err != nil {
 			return err
 		}
-		for _, id := range s.Rows(orderTable, "") {
-			if state.Signals[string(id)] != nil {
-				continue
-			}
+		for _, stored := range s.Rows(shelfTable, "") {
 			if more = limit == 0; more {
 				break
 			}
-			if state.Signals[string(id)], err = decodeSignal(s.Row(closedTable, string(id))); err != nil {
+			id := status.Card(stored[1:]).ID()
+			if state.Signals[id], err = decodeSignal(s.Row(closedTable, id)); err != nil {
 				return err
 			}
 			limit--
@@ -64,64 +67,60 @@ func (j Journal) Recent(limit int) (state *core.State, more bool, err error) {
 	return state, more, err
 }
 
+// Global returns the state that belongs to no signal, and the last event's number.
+func (j Journal) Global() (g core.Global, seq uint64, err error) {
+	err = j.Read(func(s *ledger.Snapshot) error {
+		seq = s.Last()
+		g, err = loadGlobal(s)
+		return err
+	})
+	return g, seq, err
+}
+
 // Latest stands for the newest event, whatever its number.
 const Latest = math.MaxUint64
 
 // History returns a signal's history as it stood at the event numbered upTo.
 func (j Journal) History(id string, upTo uint64) (core.History, error) {
 	var events []core.Event
-	err := j.Read(func(s *ledger.Snapshot) error {
-		for r := range s.Stream(id) {
-			if r.Seq > upTo {
-				break
-			}
-			e, err := decodeEvent(r)
-			if err != nil {
-				return err
-			}
-			events = append(events, e)
-		}
-		if len(events) == 0 {
-			return fmt.Errorf("the ledger has no signal %s", id)
-		}
-		return nil
+	err := j.Read(func(s *ledger.Snapshot) (err error) {
+		events, err = eventsOf(s, id, upTo)
+		return err
 	})
 	return core.Recall(events), err
 }
 
-// Entry is an event as it is shown and exported.
-type Entry struct {
-	Seq    uint64          `json:"seq"`
-	Time   time.Time       `json:"time"`
-	Type   string          `json:"type"`
-	Signal string          `json:"signal,omitempty"`
-	Data   json.RawMessage `json:"data"`
-}
-
-// Event decodes the entry.
-func (e Entry) Event() (core.Event, error) { return decodeEvent(e.record()) }
-
-func (e Entry) record() ledger.Record {
-	return ledger.Record{Seq: e.Seq, Time: e.Time, Type: e.Type, Stream: e.Signal, Data: e.Data}
-}
-
-// Entries returns up to limit events after the one numbered after: of one
-// signal, or with no ID, of all.
-func (j Journal) Entries(id string, after uint64, limit int) (entries []Entry, err error) {
+// Story returns a signal with its timeline, runs and evidence.
+func (j Journal) Story(id string, now time.Time) (story status.Story, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
-		records := s.Records(after)
-		if id != "" {
-			records = s.Stream(id)
+		events, err := eventsOf(s, id, Latest)
+		if err != nil {
+			return err
 		}
-		for r := range records {
-			if len(entries) == limit {
-				break
-			}
-			if r.Seq > after {
-				entries = append(entries, Entry{Seq: r.Seq, Time: r.Time, Type: r.Type, Signal: r.Stream, Data: r.Data})
-			}
+		sig, err := loadSignal(s, id)
+		if err != nil {
+			return err
 		}
-		return nil
+		g, err := loadGlobal(s)
+		story = status.Tell(sig, events, g, now)
+		return err
 	})
-	return entries, err
+	return story, err
+}
+
+func eventsOf(s *ledger.Snapshot, id string, upTo uint64) (events []core.Event, _ error) {
+	for r := range s.Stream(id) {
+		if r.Seq > upTo {
+			break
+		}
+		e, err := decodeEvent(r)
+		if err != nil {
+			return nil, err
+		}
+		events = append(events, e)
+	}
+	if len(events) == 0 {
+		return nil, fmt.Errorf("the ledger has no signal %s", id)
+	}
+	return events, nil
 }

@@ -19,9 +19,9 @@ type Tally struct {
 func (j Journal) Verify() (tally Tally, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		s.Check()
-		state := core.NewState()
+		state := newReplay()
 		for r := range s.Records(0) {
-			if err := replay(state, r); err != nil {
+			if err := state.apply(r); err != nil {
 				return err
 			}
 		}
@@ -33,24 +33,9 @@ func (j Journal) Verify() (tally Tally, err error) {
 	return tally, err
 }
 
-func replay(state *core.State, r ledger.Record) (err error) {
-	e, err := decodeEvent(r)
-	if err != nil {
-		return err
-	}
-	// Apply trusts its events, and these may come from an edited export.
-	defer func() {
-		if recover() != nil {
-			err = fmt.Errorf("event %d (%s) cannot follow the events before it", r.Seq, r.Type)
-		}
-	}()
-	core.Apply(state, e)
-	return nil
-}
-
-func compare(s *ledger.Snapshot, state *core.State) error {
+func compare(s *ledger.Snapshot, state replay) error {
 	const remedy = "rebuild it with `sentinel ledger export` and `sentinel ledger import`"
-	rows, err := rowsOf(state, state.Signals, 0)
+	rows, err := state.rows()
 	if err != nil {
 		return err
 	}
@@ -63,7 +48,7 @@ func compare(s *ledger.Snapshot, state *core.State) error {
 			surplus--
 		}
 	}
-	for _, table := range []string{globalTable, openTable, closedTable, orderTable} {
+	for _, table := range tables() {
 		for range s.Rows(table, "") {
 			surplus++
 		}
@@ -79,19 +64,26 @@ func same(want ledger.Row, stored []byte) bool {
 	switch {
 	case bytes.Equal(want.Value, stored):
 		return true
-	case want.Table == globalTable:
-		return respells[core.Global](stored, want.Value)
-	case want.Table == orderTable:
+	case len(want.Value) == 0 || len(stored) == 0:
 		return false
+	case want.Table == globalTable:
+		return alike[core.Global](stored, want.Value)
+	case want.Table == openTable || want.Table == closedTable:
+		return alike[core.Signal](stored, want.Value)
+	case want.Table == deskTable || want.Table == shelfTable:
+		return stored[0] == want.Value[0] && alike[any](stored[1:], want.Value[1:])
 	}
-	return respells[core.Signal](stored, want.Value)
+	return alike[any](stored, want.Value)
 }
 
-func respells[T core.Global | core.Signal](stored, want []byte) bool {
-	var value T
-	if json.Unmarshal(stored, &value) != nil {
-		return false
+func alike[T any](stored, want []byte) bool {
+	respell := func(data []byte) []byte {
+		var value T
+		if json.Unmarshal(data, &value) != nil {
+			return data
+		}
+		again, _ := json.Marshal(value) // it came from JSON
+		return again
 	}
-	again, err := json.Marshal(value)
-	return err == nil && bytes.Equal(again, want)
+	return bytes.Equal(respell(stored), respell(want))
 }

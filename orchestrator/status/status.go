@@ -5,42 +5,22 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
 )
 
-// Status is everything at a glance.
-type Status struct {
-	// Repos are the names of the repositories that have been served.
-	Repos []string `json:"repos"`
-	// Problems are what holds up all work.
-	Problems []Problem `json:"problems"`
-	// Runs and CostUSD cover the last 24 hours.
-	Runs    int      `json:"runs_24h"`
-	CostUSD float64  `json:"cost_usd_24h"`
-	Signals []Signal `json:"signals"`
-}
-
-// Problem is a pause, a cap or an outage.
-type Problem struct {
-	Kind   string    `json:"kind"`
-	Reason string    `json:"reason"`
-	Since  time.Time `json:"since,omitzero"`
-	Until  time.Time `json:"until,omitzero"`
-}
-
 // Signal is one signal, with the attempts of its current round.
 type Signal struct {
-	ID    string     `json:"id"`
-	Repo  string     `json:"repo"`
-	Issue int        `json:"issue"`
-	Label string     `json:"label"`
-	Title string     `json:"title"`
-	State core.Phase `json:"state"`
+	ID     string     `json:"id"`
+	Repo   string     `json:"repo"`
+	RepoID int64      `json:"repo_id"`
+	Issue  int        `json:"issue"`
+	Label  string     `json:"label"`
+	Title  string     `json:"title"`
+	State  core.Phase `json:"state"`
 	// Reason says why the signal is waiting, or why it ended as it did.
 	Reason   string        `json:"reason"`
 	Evidence verdict.Grade `json:"evidence"`
@@ -53,8 +33,10 @@ type Signal struct {
 	Round     int            `json:"round"`
 	Attempts  []Attempt      `json:"attempts"`
 	// Unsent lists the writes that are still owed.
-	Unsent  []core.WriteKind `json:"unsent,omitempty"`
-	Updated time.Time        `json:"updated"`
+	Unsent []core.WriteKind `json:"unsent,omitempty"`
+	// Started is when the live run began.
+	Started time.Time `json:"started,omitzero"`
+	Updated time.Time `json:"updated"`
 }
 
 // Attempt is one attempt. Its outcome is "running" until it has one.
@@ -64,41 +46,17 @@ type Attempt struct {
 	TimeoutSeconds int             `json:"timeout_seconds"`
 	Outcome        verdict.Outcome `json:"outcome"`
 	CostUSD        float64         `json:"cost_usd"`
-}
-
-// Of presents a state, oldest signal first.
-func Of(state *core.State, now time.Time) Status {
-	g := state.Global
-	s := Status{Repos: []string{}, Problems: []Problem{}, Signals: make([]Signal, 0, len(state.Signals))}
-	if g.Pause != nil {
-		s.Problems = append(s.Problems, Problem{Kind: "paused", Reason: g.Pause.Reason, Since: g.Pause.Since, Until: g.Pause.Until})
-	}
-	if g.Cap.Reason != "" {
-		s.Problems = append(s.Problems, Problem{Kind: "capped", Reason: g.Cap.Reason, Until: g.Cap.Until})
-	}
-	if g.Unavailable.Reason != "" {
-		s.Problems = append(s.Problems, Problem{Kind: "unavailable", Reason: g.Unavailable.Reason, Since: g.Unavailable.Since})
-	}
-	for _, address := range slices.Sorted(maps.Keys(g.Outages)) {
-		s.Problems = append(s.Problems, Problem{Kind: "outage", Reason: g.Outages[address].Reason, Since: g.Outages[address].Since})
-	}
-	for _, address := range slices.Sorted(maps.Keys(g.Repos)) {
-		s.Repos = append(s.Repos, g.Repos[address].Name)
-	}
-	for _, used := range g.Recent(now) {
-		s.Runs, s.CostUSD = s.Runs+used.Runs, s.CostUSD+used.USD
-	}
-	byBirth := func(a, b *core.Signal) int { return cmp.Compare(a.Born, b.Born) }
-	for _, sig := range slices.SortedFunc(maps.Values(state.Signals), byBirth) {
-		s.Signals = append(s.Signals, OfSignal(sig, g, now))
-	}
-	return s
+	Harness        config.Harness  `json:"harness"`
+	// Unpriced is set when the agent used a model whose cost is unknown.
+	Unpriced bool `json:"unpriced,omitempty"`
+	// Worker is the fleet's machine.
+	Worker string `json:"worker,omitempty"`
 }
 
 // OfSignal presents one signal.
 func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 	s := Signal{
-		ID: sig.ID, Repo: sig.Repo, Issue: sig.Issue, Label: sig.Label, Title: sig.Title,
+		ID: sig.ID, Repo: sig.Repo, RepoID: sig.RepoID, Issue: sig.Issue, Label: sig.Label, Title: sig.Title,
 		State: sig.Phase, Reason: reason(sig, g, now), Evidence: sig.Round.Evidence,
 		Branch: sig.Head.Branch, CI: sig.Round.CI, Round: sig.Round.Number, Attempts: []Attempt{}, Updated: sig.Updated,
 	}
@@ -108,12 +66,16 @@ func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 	case sig.Phase == core.Cooldown && !now.Before(sig.Round.NotBefore):
 		s.State = core.Queued
 	}
+	if sig.Live != nil {
+		s.Started = sig.Live.Started
+	}
 	if sig.Pull.Number != 0 {
 		s.PullRequest, s.PullState = &sig.Pull.URL, pullState(sig.Pull)
 	}
 	for i, a := range sig.Round.Attempts {
 		s.Attempts = append(s.Attempts, Attempt{
 			Number: i + 1, Model: a.Model, TimeoutSeconds: int(a.Timeout.Seconds()), Outcome: cmp.Or(a.Outcome, "running"), CostUSD: a.CostUSD,
+			Harness: a.Harness, Unpriced: a.Unpriced && a.Harness != config.Command, Worker: a.Worker,
 		})
 	}
 	for _, w := range sig.Outbox {
@@ -123,7 +85,6 @@ func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 }
 
 func reason(sig *core.Signal, g core.Global, now time.Time) string {
-	waits := sig.Phase == core.Queued || sig.Phase == core.Cooldown
 	switch {
 	case sig.Delay.Reason != "":
 		return fmt.Sprintf("retrying since %s: %s", stamp(sig.Delay.Since), sig.Delay.Reason)
@@ -131,10 +92,23 @@ func reason(sig *core.Signal, g core.Global, now time.Time) string {
 		return fmt.Sprintf("claimed by %s, stale since %s; `sentinel retry --steal %s` takes it over", sig.Claim.Holder, stamp(sig.Claim.Expires), sig.ID)
 	case sig.Claim.Holder != "":
 		return "claimed by " + sig.Claim.Holder
-	case !waits || sig.Round.Number == 0:
+	case !waits(sig):
 		return sig.Reason
 	case now.Before(sig.Round.NotBefore):
 		return fmt.Sprintf("%s; next run at %s", sig.Reason, stamp(sig.Round.NotBefore))
+	}
+	return cmp.Or(hold(g), sig.Reason, inLine)
+}
+
+const inLine = "waiting for its turn"
+
+func waits(sig *core.Signal) bool {
+	return (sig.Phase == core.Queued || sig.Phase == core.Cooldown) && sig.Round.Number > 0
+}
+
+// hold says what keeps every waiting signal from starting, if anything does.
+func hold(g core.Global) string {
+	switch {
 	case g.Pause != nil:
 		return "dispatch is paused: " + g.Pause.Reason
 	case g.Unavailable.Reason != "":
@@ -142,7 +116,7 @@ func reason(sig *core.Signal, g core.Global, now time.Time) string {
 	case g.Cap.Reason != "":
 		return g.Cap.String()
 	}
-	return cmp.Or(sig.Reason, "waiting for its turn")
+	return ""
 }
 
 func pullState(p core.Pull) string {

@@ -1,0 +1,138 @@
+package journal
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"sentinel/ledger"
+	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/status"
+)
+
+// Selection says which signals to list. The open ones always are.
+type Selection struct {
+	// Repo is a repository's ID, or 0 for all.
+	Repo int64
+	// Closed is how many of the others, the last to change first. A negative
+	// number means all.
+	Closed int
+}
+
+// Listing is a selection of signals at one instant.
+type Listing struct {
+	Seq    uint64
+	Global core.Global
+	// Open is oldest first, and Closed has the last to change first.
+	Open, Closed []Listed
+	// More is set when closed signals were left out.
+	More bool
+}
+
+// Listed is one signal of a Listing.
+type Listed struct {
+	// Born is the number of its first event.
+	Born uint64
+	status.Card
+}
+
+// List decodes almost nothing, and so stays quick with thousands of signals.
+func (j Journal) List(sel Selection, now time.Time) (l Listing, err error) {
+	err = j.Read(func(s *ledger.Snapshot) error {
+		if l.Global, err = loadGlobal(s); err != nil {
+			return err
+		}
+		l.Seq = s.Last()
+		return l.fill(sel, now, s.Rows(deskTable, ""), shelf(s, sel.Repo))
+	})
+	return l, err
+}
+
+// ListAt is List as it would have been at an earlier time, by replay.
+func (j Journal) ListAt(sel Selection, at time.Time) (l Listing, err error) {
+	past := newReplay()
+	err = j.Read(func(s *ledger.Snapshot) error {
+		for r := range s.Records(0) {
+			if r.Time.After(at) {
+				break
+			}
+			if err := past.apply(r); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return l, err
+	}
+	open, closed := map[string]*core.Signal{}, map[string]*core.Signal{}
+	for _, sig := range past.Signals {
+		if sig.Open() {
+			open[deskKey(sig)] = sig
+		} else if sel.Repo == 0 || sig.RepoID == sel.Repo {
+			closed[shelfKey(sig)] = sig
+		}
+	}
+	var w rowWriter
+	cards := func(signals map[string]*core.Signal) iter.Seq2[string, []byte] {
+		return func(yield func(string, []byte) bool) {
+			for _, key := range slices.Sorted(maps.Keys(signals)) {
+				if !yield(key, w.checked(status.StoreCard(signals[key]))) {
+					return
+				}
+			}
+		}
+	}
+	l.Seq, l.Global = past.Seq, past.Global
+	err = l.fill(sel, at, cards(open), cards(closed))
+	return l, cmp.Or(w.err, err)
+}
+
+func (l *Listing) fill(sel Selection, now time.Time, desk, shelf iter.Seq2[string, []byte]) error {
+	read := status.CardReader(l.Global, now)
+	listed := func(key string, stored []byte) (Listed, error) {
+		born, _ := strconv.ParseUint(key[len(key)-hexWidth:], 16, 64)
+		card, err := read(stored)
+		return Listed{Born: born, Card: card}, err
+	}
+	for key, stored := range desk {
+		one, err := listed(key, stored)
+		if err != nil {
+			return err
+		}
+		if sel.Repo == 0 || one.RepoID() == sel.Repo {
+			l.Open = append(l.Open, one)
+		}
+	}
+	for key, stored := range shelf {
+		if l.More = len(l.Closed) == sel.Closed; l.More {
+			break
+		}
+		one, err := listed(key, stored)
+		if err != nil {
+			return err
+		}
+		l.Closed = append(l.Closed, one)
+	}
+	return nil
+}
+
+// shelf yields the stored cards of a repository's closed signals or, with 0, of all.
+func shelf(s *ledger.Snapshot, repo int64) iter.Seq2[string, []byte] {
+	if repo == 0 {
+		return s.Rows(shelfTable, "")
+	}
+	return func(yield func(string, []byte) bool) {
+		prefix := indexPrefix(repo)
+		for key := range s.Rows(indexTable, prefix) {
+			key = strings.TrimPrefix(key, prefix)
+			if !yield(key, s.Row(shelfTable, key)) {
+				return
+			}
+		}
+	}
+}
