@@ -16,7 +16,7 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]check, error) {
 	runs, err := walk(ctx, c, c.path("/commits/%s/check-runs?%s", url.PathEscape(sha), listQuery()), nil,
 		func(p gh.ListCheckRunsResults) []*gh.CheckRun { return p.CheckRuns })
 	var checks []check
-	for _, r := range latest(runs, func(r *gh.CheckRun) string { return fmt.Sprint(r.GetCheckSuite().GetID(), " ", r.GetName()) }) {
+	for _, r := range latest(runs, func(r *gh.CheckRun) string { return fmt.Sprint(r.GetCheckSuite().GetID(), " ", r.GetName()) }, (*gh.CheckRun).GetID) {
 		out := r.GetOutput()
 		ch := check{
 			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()),
@@ -39,7 +39,7 @@ func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) 
 	}
 	runs = slices.DeleteFunc(runs, func(r *gh.WorkflowRun) bool { return r.HeadSHA != nil && *r.HeadSHA != sha })
 	var checks []check
-	for _, r := range latest(runs, func(r *gh.WorkflowRun) string { return fmt.Sprint(r.GetWorkflowID(), r.GetEvent(), r.GetName()) }) {
+	for _, r := range latest(runs, func(r *gh.WorkflowRun) string { return fmt.Sprint(r.GetWorkflowID(), r.GetEvent(), r.GetName()) }, (*gh.WorkflowRun).GetID) {
 		checks = append(checks, check{
 			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()), summary: "Conclusion: " + r.GetConclusion(),
 			log: func(ctx context.Context) string { return c.workflowLog(ctx, r.GetID()) },
@@ -56,7 +56,7 @@ func (c *Client) statuses(ctx context.Context, sha string) ([]check, error) {
 		return nil, nil // a server without statuses
 	}
 	var checks []check
-	for _, s := range latest(statuses, (*gh.RepoStatus).GetContext) {
+	for _, s := range latest(statuses, (*gh.RepoStatus).GetContext, (*gh.RepoStatus).GetID) {
 		state := Failed
 		switch s.GetState() {
 		case "success":
@@ -70,9 +70,9 @@ func (c *Client) statuses(ctx context.Context, sha string) ([]check, error) {
 }
 
 // latest drops the runs that were repeated later under the same name.
-func latest[T interface{ GetID() int64 }](runs []T, name func(T) string) []T {
+func latest[T any](runs []T, name func(T) string, id func(T) int64) []T {
 	slices.SortStableFunc(runs, func(a, b T) int {
-		return cmp.Or(strings.Compare(name(a), name(b)), cmp.Compare(b.GetID(), a.GetID()))
+		return cmp.Or(strings.Compare(name(a), name(b)), cmp.Compare(id(b), id(a)))
 	})
 	return slices.CompactFunc(runs, func(a, b T) bool { return name(a) == name(b) })
 }

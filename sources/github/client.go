@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	gh "github.com/google/go-github/v60/github"
 )
@@ -20,11 +21,12 @@ type Client struct {
 	transport *transport
 
 	mu          sync.Mutex
-	owner, repo string // they follow a rename
+	owner, repo string               // they follow a rename
+	lacking     map[string]time.Time // when each action was found unsupported
 }
 
 func newClient(a *Account, owner, repo string) *Client {
-	c := &Client{account: a, owner: owner, repo: repo}
+	c := &Client{account: a, owner: owner, repo: repo, lacking: map[string]time.Time{}}
 	var signer credential = fixedToken(a.token)
 	if a.app != nil {
 		signer = &installation{app: a.app, names: c.names}

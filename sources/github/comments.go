@@ -1,6 +1,7 @@
 package github
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -22,11 +23,22 @@ const (
 
 // Comment is a comment on an issue.
 type Comment struct {
-	Author, Body string
-	Updated      time.Time
+	ID int64
+	// Issue is set only by CommentsAfter.
+	Issue            int
+	Author, Body     string
+	Created, Updated time.Time
 	// Report is true when it ends in a marker, as sentinel's own comments do.
 	// Anyone can write one, so this is a reason to ignore it, never to trust it.
 	Report bool
+}
+
+func newComment(r *gh.IssueComment) Comment {
+	return Comment{
+		ID: r.GetID(), Author: r.GetUser().GetLogin(), Body: r.GetBody(),
+		Created: r.GetCreatedAt().Time, Updated: cmp.Or(r.GetUpdatedAt(), r.GetCreatedAt()).Time,
+		Report: strings.HasPrefix(lastLine(r.GetBody()), markerOpen),
+	}
 }
 
 // Comments reads an issue's comments, oldest first.
@@ -37,13 +49,7 @@ func (c *Client) Comments(ctx context.Context, issue int) ([]Comment, error) {
 	}
 	comments := make([]Comment, len(raw))
 	for i, r := range raw {
-		comments[i] = Comment{
-			Author: r.GetUser().GetLogin(), Body: r.GetBody(), Updated: r.GetUpdatedAt().Time,
-			Report: strings.HasPrefix(lastLine(r.GetBody()), markerOpen),
-		}
-		if r.UpdatedAt == nil {
-			comments[i].Updated = r.GetCreatedAt().Time
-		}
+		comments[i] = newComment(r)
 	}
 	return comments, nil
 }

@@ -65,7 +65,7 @@ type FeedEvent struct {
 // older events are left.
 func (c *Client) Feed(ctx context.Context, etag string, more func([]FeedEvent) bool) (newETag string, complete bool, err error) {
 	const action = "read the repository's issue events"
-	raw, resp, err := revalidate[*gh.IssueEvent](ctx, c, c.path("/issues/events?%s", listQuery()), etag)
+	raw, resp, err := revalidate[[]*gh.IssueEvent](ctx, c, c.path("/issues/events?%s", listQuery()), etag)
 	if unavailable(err) {
 		return "", false, ErrNoFeed
 	}
@@ -87,7 +87,7 @@ func (c *Client) Feed(ctx context.Context, etag string, more func([]FeedEvent) b
 		if !more(page) || next == "" {
 			return newETag, next == "", nil
 		}
-		raw, resp, err = revalidate[*gh.IssueEvent](ctx, c, next, "")
+		raw, resp, err = revalidate[[]*gh.IssueEvent](ctx, c, next, "")
 	}
 	return "", false, failed(action, err)
 }

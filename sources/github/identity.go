@@ -10,7 +10,7 @@ import (
 // wrote reports whether comment came from the token's own account. body is
 // what sentinel would have posted.
 func (c *Client) wrote(ctx context.Context, comment *gh.IssueComment, body string) (bool, error) {
-	login, err := c.self(ctx)
+	login, err := c.Login(ctx)
 	author := comment.GetUser()
 	if err != nil || login != "" {
 		return strings.EqualFold(author.GetLogin(), login), err
@@ -25,8 +25,8 @@ func (c *Client) wrote(ctx context.Context, comment *gh.IssueComment, body strin
 	return role == Writer, err
 }
 
-// self is the account's login, or "" when GitHub will not say.
-func (c *Client) self(ctx context.Context) (login string, err error) {
+// Login is the account's login, or "" when GitHub will not say.
+func (c *Client) Login(ctx context.Context) (login string, err error) {
 	a := c.account
 	a.mu.Lock()
 	login = a.login

@@ -54,7 +54,7 @@ type readPage struct {
 }
 
 func (c *Client) readPage(ctx context.Context, label string, old ListedPage) (readPage, error) {
-	entries, resp, err := revalidate[json.RawMessage](ctx, c, old.URL, old.ETag)
+	entries, resp, err := revalidate[[]json.RawMessage](ctx, c, old.URL, old.ETag)
 	if err != nil || resp == nil {
 		return readPage{ListedPage: old}, err
 	}

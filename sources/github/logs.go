@@ -33,10 +33,14 @@ func isLog(req *http.Request) bool {
 	return strings.Contains(req.URL.Path, "/actions/jobs/") && strings.HasSuffix(req.URL.Path, "/logs")
 }
 
+func (c *Client) jobs(ctx context.Context, run int64) ([]*gh.WorkflowJob, error) {
+	return walk(ctx, c, c.path("/actions/runs/%d/jobs?%s", run, listQuery()), nil,
+		func(p gh.Jobs) []*gh.WorkflowJob { return p.Jobs })
+}
+
 // workflowLog is the log of a workflow run's first failed job.
 func (c *Client) workflowLog(ctx context.Context, run int64) string {
-	jobs, _ := walk(ctx, c, c.path("/actions/runs/%d/jobs?%s", run, listQuery()), nil,
-		func(p gh.Jobs) []*gh.WorkflowJob { return p.Jobs })
+	jobs, _ := c.jobs(ctx, run)
 	// The others are often cancelled because of the one that failed.
 	for _, conclusion := range []string{"failure", "timed_out", "cancelled"} {
 		for _, job := range jobs {

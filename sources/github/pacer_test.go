@@ -30,7 +30,7 @@ func (r *recorder) RoundTrip(*http.Request) (*http.Response, error) {
 }
 
 func recorded(t *testing.T, speed int, answer func(int, http.ResponseWriter)) (*Client, *recorder) {
-	c, err := New(Options{API: "http://api.invalid", Owner: "a", Repo: "b", Token: "t", Speed: speed})
+	c, err := account(t, Settings{Speed: speed}, "GITHUB_API_URL=http://api.invalid").Client("a/b")
 	must(t, err)
 	r := &recorder{answer: answer}
 	c.transport.next = r
@@ -90,13 +90,13 @@ func TestLastOfTheQuotaPausesByTheServersClock(t *testing.T) {
 			}
 		})
 		must(t, c.React(t.Context(), 1))
-		if got := time.Until(c.PausedUntil()); got != time.Minute {
+		if got := time.Until(c.account.PausedUntil()); got != time.Minute {
 			t.Fatalf("paused for %s", got)
 		}
 		<-time.After(time.Minute)
 		must(t, c.React(t.Context(), 1))
-		if len(r.times) != 2 || !c.PausedUntil().IsZero() {
-			t.Errorf("%d requests, paused until %s", len(r.times), c.PausedUntil())
+		if len(r.times) != 2 || !c.account.PausedUntil().IsZero() {
+			t.Errorf("%d requests, paused until %s", len(r.times), c.account.PausedUntil())
 		}
 	})
 }
@@ -110,7 +110,7 @@ func TestLimitsWithNoTimeBackOff(t *testing.T) {
 		})
 		for _, minutes := range []int{1, 2, 4, 0, 1} {
 			_, err := c.Repository(t.Context())
-			got := max(time.Until(c.PausedUntil()), 0)
+			got := max(time.Until(c.account.PausedUntil()), 0)
 			if got != time.Duration(minutes)*time.Minute || (err == nil) != (got == 0) {
 				t.Fatalf("paused for %s, want %d minutes: %v", got, minutes, err)
 			}

@@ -86,14 +86,14 @@ func walkArray[T any](ctx context.Context, c *Client, path string, header http.H
 
 // revalidate reads a page whose ETag the caller keeps. resp is nil when the
 // page has not changed.
-func revalidate[T any](ctx context.Context, c *Client, path, etag string) (page []T, resp *gh.Response, err error) {
+func revalidate[T any](ctx context.Context, c *Client, path, etag string) (page T, resp *gh.Response, err error) {
 	header := uncached()
 	if etag != "" {
 		header = http.Header{"If-None-Match": {etag}}
 	}
-	page, resp, err = get[[]T](ctx, c, path, header)
+	page, resp, err = get[T](ctx, c, path, header)
 	if etag != "" && resp != nil && resp.StatusCode == http.StatusNotModified {
-		return nil, nil, nil
+		return page, nil, nil
 	}
 	return page, resp, err
 }

@@ -15,6 +15,9 @@ type Repository struct {
 	DefaultBranch string
 	// CloneURL is the HTTPS address.
 	CloneURL string
+	// CanPush is false only when GitHub says so of a person. It says nothing
+	// reliable about an app, nor about the scopes of a token.
+	CanPush bool
 }
 
 // Repository reads the repository, and adopts its new name if it has moved.
@@ -33,7 +36,11 @@ func (c *Client) Repository(ctx context.Context) (Repository, error) {
 		c.owner, c.repo = owner, name
 		c.mu.Unlock()
 	}
-	return Repository{ID: repo.GetID(), FullName: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch(), CloneURL: repo.GetCloneURL()}, nil
+	push, told := repo.Permissions["push"]
+	return Repository{
+		ID: repo.GetID(), FullName: repo.GetFullName(), DefaultBranch: repo.GetDefaultBranch(), CloneURL: repo.GetCloneURL(),
+		CanPush: push || !told || c.account.app != nil,
+	}, nil
 }
 
 // checkRedirect follows a renamed repository and nothing else. A transferred

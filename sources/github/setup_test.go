@@ -15,12 +15,14 @@ func start(t *testing.T, o githubtest.Options) (*githubtest.Server, *Client) {
 	t.Helper()
 	s := githubtest.New(o)
 	t.Cleanup(s.Close)
-	return s, connect(t, s.URL, s.Token)
+	return s, connect(t, s.API, s.Token)
 }
 
 func connect(t *testing.T, api, token string) *Client {
 	t.Helper()
-	c, err := New(Options{API: api, Owner: "acme", Repo: "widgets", Token: token, Speed: fast})
+	a, err := Connect(t.Context(), Settings{Speed: fast, Env: []string{"GITHUB_API_URL=" + api, "GH_TOKEN=" + token}})
+	must(t, err)
+	c, err := a.Client("acme/widgets")
 	must(t, err)
 	return c
 }

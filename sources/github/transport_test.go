@@ -78,7 +78,7 @@ func TestOneLimitPausesEverything(t *testing.T) {
 				t.Errorf("%d requests went out", got)
 			}
 			want := max(fault.Wait, 10*time.Minute)
-			if until := c.PausedUntil(); until.Before(before.Add(want-time.Minute)) || until.After(time.Now().Add(want+time.Second)) {
+			if until := c.account.PausedUntil(); until.Before(before.Add(want-time.Minute)) || until.After(time.Now().Add(want+time.Second)) {
 				t.Errorf("paused for %s, want %s", until.Sub(before), want)
 			}
 		})

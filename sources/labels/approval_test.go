@@ -208,7 +208,7 @@ func TestNewestCommentsWinPastTheLimit(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.add(fix)
 	for _, c := range "abcd" {
-		w.AddComment(maintainer, n, strings.Repeat(string(c), maxCommentsBytes/2))
+		w.AddComment(maintainer, n, strings.Repeat(string(c), 64<<10/2))
 	}
 	if got := w.outcome("").Comments; len(got) != 2 || got[0].Body[0] != 'c' {
 		t.Errorf("got %d comments", len(got))

@@ -1,15 +1,10 @@
 package labels
 
 import (
-	"bytes"
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"slices"
 
-	"github.com/google/renameio/v2"
-
 	"sentinel/sources/github"
+	"sentinel/sources/memo"
 )
 
 // cache is what lets a poll skip work. The ledger alone says what has run, so
@@ -23,7 +18,7 @@ type cache struct {
 	Settled  map[int]settled           `json:"settled"`
 	Feed     feedCursor                `json:"feed"`
 
-	saved []byte
+	file *memo.File[cache]
 }
 
 // settled records that an issue's triggers were all emitted.
@@ -33,25 +28,18 @@ type settled struct {
 	Events map[string]int64 `json:"events"`
 }
 
-func loadCache(file, address string, labels []string) *cache {
-	c := &cache{}
-	c.saved, _ = os.ReadFile(file)
-	if json.Unmarshal(c.saved, c) == nil && c.Address == address && slices.Equal(c.Labels, labels) && c.Listings != nil && c.Settled != nil {
-		return c
+func loadCache(path, address string, labels []string) *cache {
+	file, c := memo.Open[cache](path)
+	if c.Address != address || !slices.Equal(c.Labels, labels) || c.Listings == nil || c.Settled == nil {
+		c = cache{Labels: labels, Listings: map[string]github.Listing{}, Settled: map[int]settled{}}
 	}
-	return &cache{Labels: labels, Listings: map[string]github.Listing{}, Settled: map[int]settled{}}
+	c.file = file
+	return &c
 }
 
-// save gives up quietly: a full disk should not also stop polls, which cancel work.
-func (c *cache) save(file, address string) {
+func (c *cache) save(address string) {
 	c.Address = address
-	data, err := json.Marshal(c)
-	if err != nil || file == "" || bytes.Equal(data, c.saved) {
-		return
-	}
-	if renameio.WriteFile(file, data, 0o600, renameio.WithTempDir(filepath.Dir(file))) == nil {
-		c.saved = data
-	}
+	c.file.Save(*c)
 }
 
 // versions has a value for each listed issue that changes when it does.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sentinel/sources"
+	"sentinel/sources/approval"
 	"sentinel/sources/github"
 )
 
@@ -28,7 +29,7 @@ func (s *Source) Lookup(ctx context.Context, number int) (t sources.Trigger, lab
 	}
 	t = sources.Trigger{Key: sources.Key{Issue: number}, At: time.Now().UTC(), Title: issue.Title, Body: issue.Body, URL: issue.URL}
 	// Every comment so far is approved, even if our clock is behind GitHub's.
-	if t.Comments, err = admitComments(ctx, s.client.Roles(), all, issue.Author, t.At.AddDate(1, 0, 0)); err != nil {
+	if t.Comments, err = approval.NewChecker(s.client, s.Trust).Admit(ctx, all, issue.Author, t.At.AddDate(1, 0, 0)); err != nil {
 		return sources.Trigger{}, nil, err
 	}
 	for _, name := range issue.Labels {

@@ -1,15 +1,14 @@
 package labels
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"testing"
 
 	"sentinel/internal/config"
 	"sentinel/sources"
-	"sentinel/sources/github"
 	"sentinel/sources/github/githubtest"
+	"sentinel/sources/sourcetest"
 )
 
 const (
@@ -34,11 +33,11 @@ type world struct {
 	source *Source
 	trust  config.Trust
 	file   string
-	known  map[sources.Key]int64
+	known  sourcetest.Ledger
 }
 
 func newWorld(t testing.TB, o githubtest.Options) *world {
-	w := &world{Server: githubtest.New(o), t: t, file: filepath.Join(t.TempDir(), "cache.json"), known: map[sources.Key]int64{}}
+	w := &world{Server: githubtest.New(o), t: t, file: filepath.Join(t.TempDir(), "cache.json"), known: sourcetest.Ledger{}}
 	t.Cleanup(w.Close)
 	w.restart()
 	return w
@@ -51,10 +50,7 @@ func onEveryServer(t *testing.T, test func(*testing.T, *world)) {
 }
 
 func (w *world) restart() {
-	client, err := github.New(github.Options{API: w.URL, Owner: "acme", Repo: "widgets", Token: w.Token, Speed: 100_000})
-	if err != nil {
-		w.t.Fatal(err)
-	}
+	client := sourcetest.Client(w.t, w.Server)
 	w.source = New(client, Options{
 		Labels: []string{replicate, fix}, Trust: w.trust, CacheFile: w.file,
 		Known: func(k sources.Key) int64 { return w.known[k] },
@@ -66,26 +62,13 @@ func (w *world) add(labels ...string) int {
 	return w.AddIssue(githubtest.Issue{Title: "title", Body: "body", Labels: labels})
 }
 
-func (w *world) try(active ...sources.Key) (all sources.Batch, err error) {
-	err = w.source.Poll(w.t.Context(), active, func(b sources.Batch) error {
-		for _, t := range b.Triggers {
-			if t.Waiting == "" {
-				w.known[t.Key] = t.EventID
-			}
-		}
-		all.Triggers, all.Gone = append(all.Triggers, b.Triggers...), append(all.Gone, b.Gone...)
-		return nil
-	})
-	return all, err
+func (w *world) try(active ...sources.Key) (sources.Batch, error) {
+	return w.known.Try(w.t.Context(), w.source, active...)
 }
 
 func (w *world) poll(active ...sources.Key) sources.Batch {
 	w.t.Helper()
-	b, err := w.try(active...)
-	if err != nil {
-		w.t.Fatal(err)
-	}
-	return b
+	return w.known.Poll(w.t, w.source, active...)
 }
 
 // want polls, and expects triggers that may run for exactly these issues.
@@ -106,8 +89,5 @@ func (w *world) want(issues ...int) []sources.Trigger {
 
 func (w *world) wantFree() {
 	w.t.Helper()
-	before, requests := w.QuotaUsed(), len(w.Requests())
-	if w.want(); w.QuotaUsed() != before {
-		w.t.Fatalf("an idle poll used quota: %s", fmt.Sprint(w.Requests()[requests:]))
-	}
+	w.known.Free(w.t, w.Server, w.source)
 }

@@ -1,6 +1,6 @@
 // Package labels turns labels on GitHub issues into triggers. It owns the
-// poll, and the rules for who may start work and which text they approved. It
-// must not know what becomes of a trigger, nor when to poll.
+// poll, and which label event starts a round. It must
+// not know what becomes of a trigger, nor when to poll.
 package labels
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"sentinel/internal/config"
 	"sentinel/sources"
+	"sentinel/sources/approval"
 	"sentinel/sources/github"
 )
 
@@ -61,13 +62,13 @@ func New(client *github.Client, o Options) *Source {
 func (s *Source) Poll(ctx context.Context, active []sources.Key, emit func(sources.Batch) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	defer func() { s.cache.save(s.CacheFile, s.client.Address()) }()
+	defer func() { s.cache.save(s.client.Address()) }()
 	if time.Since(s.swept) > sweepEvery {
 		s.cache.distrust()
 		s.swept = time.Now()
 	}
 
-	p := &poll{Source: s, roles: s.client.Roles(), issues: map[int]github.Issue{}}
+	p := &poll{Source: s, checker: approval.NewChecker(s.client, s.Trust), issues: map[int]github.Issue{}}
 	if err := p.survey(ctx); err != nil {
 		return err
 	}
@@ -83,7 +84,7 @@ func (s *Source) Poll(ctx context.Context, active []sources.Key, emit func(sourc
 // poll is what one Poll has learnt.
 type poll struct {
 	*Source
-	roles *github.Roles
+	checker *approval.Checker
 	// versions has every labelled issue, and issues those whose page changed.
 	versions map[int]string
 	issues   map[int]github.Issue

@@ -4,24 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
 
 	"sentinel/sources"
+	"sentinel/sources/approval"
 	"sentinel/sources/github"
 )
 
 // eventLag is how long a label may show on an issue before its event does.
 const eventLag = time.Minute
-
-// refusal is an answer, where any other error is a check that could not be made.
-type refusal string
-
-func (r refusal) Error() string { return string(r) }
-
-func refuse(format string, args ...any) error { return refusal(fmt.Sprintf(format, args...)) }
 
 // vet decides each fresh label of each candidate. Bodies are read only now,
 // after the events, so that no body is older than the label that approves it.
@@ -81,7 +74,7 @@ func (p *poll) decide(ctx context.Context, c *candidate) {
 			EventID: event.ID, At: cmp.Or(event.At, c.Updated), Actor: event.Actor,
 		}
 		if err := p.pin(ctx, c, event, &t); err != nil {
-			if why, ok := errors.AsType[refusal](err); ok {
+			if why, ok := errors.AsType[approval.Refusal](err); ok {
 				t.Refusal = string(why)
 			} else {
 				waiting, c.unclear = err.Error(), true
@@ -102,28 +95,28 @@ func (p *poll) pin(ctx context.Context, c *candidate, event github.Event, t *sou
 		if time.Since(c.Updated).Abs() < eventLag {
 			return errors.New("GitHub does not yet show who applied the label")
 		}
-		return refuse("GitHub has no record of who applied the label, as after it is renamed; remove it and apply it again")
+		return approval.Refuse("GitHub has no record of who applied the label, as after it is renamed; remove it and apply it again")
 	}
-	ok, err := p.trusted(ctx, event.Actor)
+	ok, err := p.checker.Trusted(ctx, event.Actor)
 	if err != nil {
 		return err
 	}
 	if !ok {
-		return refuse("the label was applied by %s, who has no write access; someone who has must remove it and apply it again, or see sentinel.trust", who(event.Actor))
+		return approval.Refuse("the label was applied by %s, who has no write access; someone who has must remove it and apply it again, or see sentinel.trust", approval.Who(event.Actor))
 	}
-	title, err := p.approvedTitle(ctx, c, event)
-	if err != nil {
-		return err
+	act := approval.Act{Name: "label", Again: "remove the label and apply it again", At: event.At, EventID: event.ID}
+	// A further trigger label from the same person approves the text anew.
+	for _, other := range c.labels {
+		if e := lastChange(c.events, other); e.Kind == github.Labeled && e.Actor == event.Actor && e.At.After(act.Renewed) {
+			act.Renewed = e.At
+		}
 	}
-	body, err := p.approvedBody(ctx, c, event)
-	if err != nil {
-		return err
+	return p.checker.Pin(ctx, approval.Subject{Issue: c.Issue, Events: c.events, Edited: c.edited, Comments: c.comments}, act, t)
+}
+
+func (s *Source) readComments(ctx context.Context, issue github.Issue) ([]github.Comment, error) {
+	if issue.Uncommented {
+		return nil, nil
 	}
-	all, err := c.comments()
-	if err != nil {
-		return err
-	}
-	t.Title, t.Body = title, body
-	t.Comments, err = admitComments(ctx, p.roles, all, c.Author, event.At)
-	return err
+	return s.client.Comments(ctx, issue.Number)
 }

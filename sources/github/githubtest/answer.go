@@ -15,10 +15,7 @@ import (
 // it is usually 100.
 const numberedPages = 3
 
-var (
-	byID     = fmt.Sprint("/repositories/", repoID)
-	notFound = problem(http.StatusNotFound, "Not Found")
-)
+var notFound = problem(http.StatusNotFound, "Not Found")
 
 // object is a JSON object. Replies are spelled out here, not built from
 // go-github's types, so that the two can disagree.
@@ -65,7 +62,7 @@ func (s *Server) byName(next handler) handler {
 		case strings.EqualFold(name, s.name):
 			return next(r)
 		case slices.Contains(s.formerly, strings.ToLower(name)):
-			return redirect(http.StatusMovedPermanently, s.URL+byID+strings.TrimPrefix(r.URL.RequestURI(), "/repos/"+name))
+			return redirect(http.StatusMovedPermanently, s.API+s.byID()+strings.TrimPrefix(r.URL.RequestURI(), "/repos/"+name))
 		}
 		return notFound
 	}
@@ -102,7 +99,7 @@ func paginate[T any](s *Server, r *http.Request, items []T, field string, render
 		} else {
 			q.Set("page", strconv.Itoa(page+1))
 		}
-		a.header = http.Header{"Link": {fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.URL, r.URL.Path, q.Encode())}}
+		a.header = http.Header{"Link": {fmt.Sprintf(`<%s%s?%s>; rel="next"`, s.API, r.URL.Path, q.Encode())}}
 	}
 	return a
 }
@@ -115,25 +112,4 @@ func user(login string) object {
 		return object{"login": login, "type": "Bot"}
 	}
 	return object{"login": login, "type": "User"}
-}
-
-func (s *Server) getUser(*http.Request) answer {
-	if !s.has(Identity) {
-		return problem(http.StatusForbidden, "Resource not accessible by integration")
-	}
-	return answer{body: user(Operator)}
-}
-
-func (s *Server) getRepository(*http.Request) answer {
-	return answer{body: object{"id": repoID, "full_name": s.name, "default_branch": s.options.DefaultBranch}}
-}
-
-func (s *Server) getPermission(r *http.Request) answer {
-	login := r.PathValue("user")
-	role := cmp.Or(s.roles[strings.ToLower(login)], "read")
-	if strings.HasSuffix(login, "[bot]") {
-		return problem(http.StatusNotFound, login+" is not a user")
-	}
-	permission := cmp.Or(map[string]string{"triage": "read", "maintain": "write"}[role], role)
-	return answer{body: object{"permission": permission, "role_name": role, "user": user(login)}}
 }

@@ -3,6 +3,7 @@ package githubtest
 import (
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -77,6 +78,12 @@ func (s *Server) listCheckRuns(r *http.Request) answer {
 }
 
 func (s *Server) listWorkflowRuns(r *http.Request) answer {
+	if !s.has(Actions) {
+		return notFound
+	}
+	if !r.URL.Query().Has("head_sha") {
+		return s.listBranchRuns(r)
+	}
 	return s.checks(r, r.URL.Query().Get("head_sha"), false, "workflow_runs", func(_ Check, o object) { o["event"] = "pull_request" })
 }
 
@@ -84,6 +91,7 @@ func (s *Server) listWorkflowRuns(r *http.Request) answer {
 func (s *Server) getStatus(r *http.Request) answer {
 	var results []string
 	a := s.checks(r, r.PathValue("sha"), true, "statuses", func(c Check, o object) {
+		maps.DeleteFunc(o, func(field string, _ any) bool { return field != "id" })
 		o["context"], o["state"], o["description"] = c.Name, c.Result, c.Summary
 		results = append(results, c.Result)
 	})
@@ -111,11 +119,13 @@ func (s *Server) getLog(r *http.Request) answer {
 	if c.Log == "" {
 		return notFound
 	}
-	return redirect(http.StatusFound, fmt.Sprint(s.URL, blobPath, id, "?signature=valid-for-a-minute"))
+	return redirect(http.StatusFound, fmt.Sprintf("%s%s%d/%d?signature=valid-for-a-minute", s.URL, blobPath, s.id, id))
 }
 
-func (s *Server) getBlob(w http.ResponseWriter, id string) {
-	_, c := s.job(id)
+func (s *Server) getBlob(w http.ResponseWriter, path string) {
+	repo, id, _ := strings.Cut(path, "/")
+	at := slices.IndexFunc(s.repos, func(other *Server) bool { return strconv.Itoa(other.id) == repo })
+	_, c := s.repos[max(at, 0)].job(id)
 	for line := range strings.Lines(c.Log) {
 		fmt.Fprint(w, "2024-01-02T03:04:05.6789012Z ", line)
 	}

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 const hourlyQuota = 5000
 
 // front is what GitHub does around every endpoint, and where faults happen.
-func (s *Server) front(api http.Handler) http.Handler {
+func (s *Server) front() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		entry := Request{Method: r.Method, Path: r.URL.RequestURI(), At: time.Now(), HadToken: r.Header.Get("Authorization") != ""}
 		fault, latency := s.draw(r)
@@ -22,7 +23,7 @@ func (s *Server) front(api http.Handler) http.Handler {
 		if fault.Before != nil {
 			fault.Before()
 		}
-		reply := s.answer(api, r, fault, entry)
+		reply := s.answer(r, fault, entry)
 		switch fault.Kind {
 		case Hang:
 			s.hold(r, nil)
@@ -50,21 +51,17 @@ func (s *Server) hold(r *http.Request, until <-chan time.Time) {
 }
 
 // answer carries the request out and logs it, as one step.
-func (s *Server) answer(api http.Handler, r *http.Request, fault Fault, entry Request) *httptest.ResponseRecorder {
+func (s *Server) answer(r *http.Request, fault Fault, entry Request) *httptest.ResponseRecorder {
 	defer s.change()()
 	reply := httptest.NewRecorder()
-	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	blob, isBlob := strings.CutPrefix(r.URL.Path, blobPath)
 	switch refusal, refused := fault.refusal(); {
 	case refused:
 		refusal.write(reply)
 	case isBlob:
 		s.getBlob(reply, blob)
-	case token != s.Token:
-		problem(http.StatusUnauthorized, "Bad credentials").write(reply)
 	default:
-		api.ServeHTTP(reply, r)
-		s.revalidate(reply, r)
+		s.authorize(reply, s.unprefixed(r))
 	}
 	if reply.Code != http.StatusNotModified && !isBlob {
 		s.quota++
@@ -79,6 +76,37 @@ func (s *Server) answer(api http.Handler, r *http.Request, fault Fault, entry Re
 	}
 	s.requests = append(s.requests, entry)
 	return reply
+}
+
+// authorize hands r to the repository that it is about, if its token may see that.
+func (s *Server) authorize(reply *httptest.ResponseRecorder, r *http.Request) {
+	token, repo := bearer(r), s.addressee(r)
+	granted, isGrant := s.app.grants[token]
+	switch {
+	case s.app.signed(token):
+		s.answerApp(r, repo).write(reply)
+	case token != s.Token && !time.Now().Before(granted.expires):
+		problem(http.StatusUnauthorized, "Bad credentials").write(reply)
+	case isGrant && repo != nil && repo.installation() != granted.installation:
+		notFound.write(reply)
+	default:
+		repo = cmp.Or(repo, s)
+		repo.routes().ServeHTTP(reply, r)
+		repo.revalidate(reply, r)
+	}
+}
+
+func bearer(r *http.Request) string {
+	_, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return token
+}
+
+// actor is the account behind r.
+func (s *Server) actor(r *http.Request) string {
+	if bearer(r) == s.Token {
+		return Operator
+	}
+	return AppLogin
 }
 
 // revalidate makes the ETag from the body alone, and leaves links out of a 304.

@@ -194,6 +194,7 @@ func (s *Server) record(i *issue, kind, actor string, detail object) time.Time {
 
 func (s *Server) label(login string, i *issue, label string) {
 	s.unlabel(login, i, label)
+	s.define(label)
 	i.Labels = append(i.Labels, label)
 	s.recordLabel(i, "labeled", login, label)
 }

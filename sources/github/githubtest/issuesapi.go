@@ -27,7 +27,7 @@ func (s *Server) onIssue(next func(*http.Request, *issue) answer) handler {
 			return problem(http.StatusGone, "This issue was deleted")
 		case i.transferred:
 			_, rest, _ := strings.Cut(r.URL.RequestURI(), "/issues/")
-			return redirect(http.StatusMovedPermanently, fmt.Sprintf("%s/repositories/%d/issues/%s", s.URL, repoID+1, rest))
+			return redirect(http.StatusMovedPermanently, fmt.Sprintf("%s/repositories/%d/issues/%s", s.API, s.id+1, rest))
 		case i.locked && r.Method != http.MethodGet:
 			return problem(http.StatusForbidden, "Unable to create comment because issue is locked.")
 		default:
@@ -58,7 +58,7 @@ func (s *Server) webURL(i *issue) string {
 func (s *Server) issueJSON(i *issue) object {
 	labels := []object{}
 	for _, name := range slices.Sorted(slices.Values(i.Labels)) {
-		labels = append(labels, object{"name": name})
+		labels = append(labels, labelJSON(name))
 	}
 	o := object{
 		"number": i.number, "title": i.Title, "body": nil, "user": user(i.Author), "labels": labels,
@@ -114,8 +114,32 @@ func (s *Server) listFeed(r *http.Request) answer {
 func (s *Server) commentJSON(i *issue, c Comment) object {
 	return object{
 		"id": c.ID, "user": user(c.Author), "body": c.Body, "created_at": c.created, "updated_at": c.updated,
-		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.webURL(i), c.ID),
+		"html_url": fmt.Sprintf("%s#issuecomment-%d", s.webURL(i), c.ID), "issue_url": fmt.Sprintf("%s/repos/%s/issues/%d", s.API, s.name, i.number),
 	}
+}
+
+// listCommentFeed heeds direction only beside sort, as GitHub does.
+func (s *Server) listCommentFeed(r *http.Request) answer {
+	if !s.has(CommentFeed) {
+		return notFound
+	}
+	type posted struct {
+		on *issue
+		Comment
+	}
+	var all []posted
+	for _, i := range s.issues {
+		for _, c := range i.comments {
+			if !i.deleted && !i.transferred {
+				all = append(all, posted{i, c})
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b posted) int { return cmp.Compare(a.ID, b.ID) })
+	if q := r.URL.Query(); q.Has("sort") && q.Get("direction") == "desc" && s.has(Filters) {
+		slices.Reverse(all)
+	}
+	return paginate(s, r, all, "", func(p posted) object { return s.commentJSON(p.on, p.Comment) })
 }
 
 func (s *Server) listComments(r *http.Request, i *issue) answer {
@@ -130,7 +154,7 @@ func (s *Server) postComment(r *http.Request, i *issue) answer {
 	if utf8.RuneCountInString(in.Body) > maxBodyChars {
 		return tooLong
 	}
-	return answer{code: http.StatusCreated, body: s.commentJSON(i, s.comment(Operator, i, in.Body))}
+	return answer{code: http.StatusCreated, body: s.commentJSON(i, s.comment(s.actor(r), i, in.Body))}
 }
 
 func (s *Server) postReaction(r *http.Request, i *issue) answer {
@@ -138,7 +162,7 @@ func (s *Server) postReaction(r *http.Request, i *issue) answer {
 	if json.NewDecoder(r.Body).Decode(&in) != nil || in.Content == "" {
 		return invalid(object{"field": "content", "code": "missing_field"})
 	}
-	a := answer{body: object{"id": i.number, "content": in.Content, "user": user(Operator)}}
+	a := answer{body: object{"id": i.number, "content": in.Content, "user": user(s.actor(r))}}
 	if !slices.Contains(i.reactions, in.Content) {
 		i.reactions, a.code = append(i.reactions, in.Content), http.StatusCreated
 	}

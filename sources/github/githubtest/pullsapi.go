@@ -86,7 +86,7 @@ func (s *Server) postPull(r *http.Request) answer {
 	case slices.ContainsFunc(s.issues, func(i *issue) bool { return i.pull != nil && !i.closed && s.headLabel(i.pull) == s.headLabel(p) }):
 		return custom("A pull request already exists for " + s.headLabel(p) + ".")
 	}
-	i := s.open(Issue{Title: in.Title, Body: in.Body, Author: Operator})
+	i := s.open(Issue{Title: in.Title, Body: in.Body, Author: s.actor(r)})
 	i.pull = p
 	return answer{code: http.StatusCreated, body: s.pullJSON(i)}
 }

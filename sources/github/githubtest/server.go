@@ -1,5 +1,5 @@
 // Package githubtest is a stand-in for GitHub's API on loopback, for tests and
-// the demo. It keeps one repository in memory, and has GitHub's traps on
+// the demo. It keeps repositories in memory, and has GitHub's traps on
 // purpose: ETags that do not cover links, cursors, pull requests among issues,
 // labels that leave the update time alone, and faults on demand. It must not
 // import the client that it tests, nor package testing.
@@ -35,7 +35,7 @@ const (
 	Stranger = "stranger"
 )
 
-const repoID = 4242
+const firstRepoID = 4242
 
 // Feature is something that GitHub has, and another server or token may lack.
 type Feature int
@@ -49,6 +49,8 @@ const (
 	Filters          // labels, state and head in lists
 	Drafts           // draft pull requests
 	ChecksAPI
+	CommentFeed // the comments of all issues
+	Actions     // workflow runs
 )
 
 // Options describe the repository. The zero value is usable.
@@ -62,6 +64,9 @@ type Options struct {
 	// LabelsTouch makes labelling move an issue's update time. GitHub has been
 	// seen to do both.
 	LabelsTouch bool
+	// Enterprise serves REST under /api/v3 and GraphQL at /api/graphql. Only New
+	// reads it.
+	Enterprise bool
 }
 
 // Request is one entry in the server's log.
@@ -75,25 +80,39 @@ type Request struct {
 	HadToken bool
 }
 
-// Server is a running stand-in.
+// Server is one repository of a running stand-in.
 type Server struct {
-	URL, Token string
+	// API is the REST base, which is URL unless Options.Enterprise is set.
+	URL, API, Token string
 
-	options Options
-	http    *httptest.Server
-	closed  chan struct{}
+	*site
+	options   Options
+	mux       *http.ServeMux
+	id        int
+	name      string
+	formerly  []string
+	roles     map[string]string
+	labels    []string
+	issues    []*issue
+	events    []*event
+	runs      []Run
+	disabled  []string // workflows
+	installed bool
+	frozen    bool
+	ci        func(sha string) []Check
+	jobs      map[int64]Check
+}
+
+// site is what the repositories share. Its lock guards them too.
+type site struct {
+	http   *httptest.Server
+	closed chan struct{}
 
 	mu       sync.Mutex
 	changed  chan struct{} // closed and replaced after each change or request
-	name     string
-	formerly []string
-	roles    map[string]string
-	issues   []*issue
-	events   []*event
+	repos    []*Server
+	app      app
 	lastID   int64
-	frozen   bool
-	ci       func(sha string) []Check
-	jobs     map[int64]Check
 	requests []Request
 	quota    int
 	latency  time.Duration
@@ -102,22 +121,36 @@ type Server struct {
 	dice     *rand.Rand
 }
 
-// New starts a server.
+// New starts a server with one repository.
 func New(o Options) *Server {
-	o.DefaultBranch = cmp.Or(o.DefaultBranch, "main")
-	s := &Server{
-		Token: "stand-in-token-0123456789abcdef", options: o,
-		closed: make(chan struct{}), changed: make(chan struct{}),
-		name:  cmp.Or(o.Owner, "acme") + "/" + cmp.Or(o.Repo, "widgets"),
-		roles: map[string]string{Maintainer: "admin", Operator: "write"},
-		// GitHub's ids have outgrown 32 bits.
-		lastID: 1 << 33, jobs: map[int64]Check{},
-		ci: func(string) []Check { return nil },
+	// GitHub's ids have outgrown 32 bits.
+	shared := &site{closed: make(chan struct{}), changed: make(chan struct{}), lastID: 1 << 33}
+	shared.http = httptest.NewUnstartedServer(nil)
+	blank := Server{URL: "http://" + shared.http.Listener.Addr().String(), Token: "stand-in-token-0123456789abcdef", site: shared}
+	if blank.API = blank.URL; o.Enterprise {
+		blank.API += enterpriseREST
 	}
-	s.http = httptest.NewUnstartedServer(s.front(s.routes()))
-	s.URL = "http://" + s.http.Listener.Addr().String()
+	s := blank.AddRepo(o)
+	s.http.Config.Handler = s.front()
 	s.http.Start()
 	return s
+}
+
+// AddRepo adds a repository. All have the same address, token, log, quota and
+// faults, and Close on any one closes them all.
+func (s *Server) AddRepo(o Options) *Server {
+	defer s.change()()
+	o.DefaultBranch = cmp.Or(o.DefaultBranch, "main")
+	added := &Server{
+		URL: s.URL, API: s.API, Token: s.Token, site: s.site, options: o,
+		// The id after each is where its issues are transferred to.
+		id:    firstRepoID + 2*len(s.repos),
+		name:  cmp.Or(o.Owner, "acme") + "/" + cmp.Or(o.Repo, "widgets"),
+		roles: map[string]string{Maintainer: "admin", Operator: "write"},
+		jobs:  map[int64]Check{}, ci: func(string) []Check { return nil },
+	}
+	s.repos = append(s.repos, added)
+	return added
 }
 
 // Close stops the server, and ends requests that hang.
@@ -129,7 +162,7 @@ func (s *Server) Close() {
 // Env points sentinel at the server.
 func (s *Server) Env() []string {
 	defer s.read()()
-	return []string{"GITHUB_API_URL=" + s.URL, "GH_TOKEN=" + s.Token, "GH_REPO=" + s.name}
+	return []string{"GITHUB_API_URL=" + s.API, "GH_TOKEN=" + s.Token, "GH_REPO=" + s.name}
 }
 
 // SetRole gives an account admin, maintain, write, triage or read.
@@ -194,38 +227,4 @@ func (s *Server) has(f Feature) bool { return s.options.Without&f == 0 }
 func (s *Server) nextID() int64 {
 	s.lastID++
 	return s.lastID
-}
-
-func (s *Server) routes() *http.ServeMux {
-	mux := http.NewServeMux()
-	for pattern, handle := range map[string]handler{
-		"GET ":                                 s.getRepository,
-		"GET /collaborators/{user}/permission": s.getPermission,
-		"GET /issues":                          s.listIssues,
-		"GET /issues/events":                   s.listFeed,
-		"GET /issues/{n}":                      s.onIssue(s.getIssue),
-		"GET /issues/{n}/events":               s.onIssue(s.listEvents),
-		"GET /issues/{n}/comments":             s.onIssue(s.listComments),
-		"POST /issues/{n}/comments":            s.onIssue(s.postComment),
-		"POST /issues/{n}/reactions":           s.onIssue(s.postReaction),
-		"GET /pulls":                           s.listPulls,
-		"POST /pulls":                          s.postPull,
-		"GET /pulls/{n}":                       s.onPull(s.getPull),
-		"PATCH /pulls/{n}":                     s.onPull(s.patchPull),
-		"GET /pulls/{n}/reviews":               s.onPull(s.listReviews),
-		"GET /pulls/{n}/comments":              s.onPull(s.listInline),
-		"GET /commits/{sha}/check-runs":        s.listCheckRuns,
-		"GET /commits/{sha}/status":            s.getStatus,
-		"GET /actions/runs":                    s.listWorkflowRuns,
-		"GET /actions/runs/{id}/jobs":          s.listJobs,
-		"GET /actions/jobs/{id}/logs":          s.getLog,
-	} {
-		method, path, _ := strings.Cut(pattern, " ")
-		mux.Handle(method+" /repos/{owner}/{repo}"+path, s.byName(handle))
-		mux.Handle(method+" "+byID+path, handle)
-	}
-	mux.Handle("GET /user", handler(s.getUser))
-	mux.Handle("POST /graphql", handler(s.graphQL))
-	mux.Handle("/", handler(func(*http.Request) answer { return notFound }))
-	return mux
 }
