@@ -130,6 +130,8 @@ func open(path string, options *bolt.Options) (*Ledger, error) {
 	case err != nil:
 		return nil, l.damage("%v", err)
 	}
+	// bbolt would grow a file with so large a map by 16 MB at a time.
+	l.db.AllocSize = 8 << 10
 	if err := l.view(l.checkWhole); err != nil {
 		return nil, errors.Join(err, l.Close())
 	}

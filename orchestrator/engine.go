@@ -66,6 +66,9 @@ type Engine struct {
 // readerPatience outlasts any command that has the ledger open to read it.
 const readerPatience = 30 * time.Second
 
+// checkedEvents is how many of the newest events are checked at the start.
+const checkedEvents = 1000
+
 // Open checks that everything needed is there, and takes over the state folder.
 func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	e := &Engine{Options: o, Dir: p.Dir}
@@ -90,6 +93,10 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	}
 	state, err := e.journal.Load()
 	if err != nil {
+		return nil, err
+	}
+	// Checking every event would make the start grow with history.
+	if _, err := e.journal.Entries("", state.Seq-min(state.Seq, checkedEvents), checkedEvents); err != nil {
 		return nil, err
 	}
 	if e.executor, err = e.openExecutor(p); err != nil {
