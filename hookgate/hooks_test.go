@@ -187,8 +187,8 @@ func TestNoHookRunsTwice(t *testing.T) {
 }
 
 func TestHooksConfigNeverSwitchesOffThePolicy(t *testing.T) {
-	p := newProject(t, files{configFile: relaxed, "../home/" + tabnineFile: hooksOn("BeforeTool", "", command("true", `"name": "mine",`))})
-	p.bash("ls").prints("hookgate ran mine")
+	p := newProject(t, files{configFile: relaxed, "../home/" + tabnineFile: hooksOn("BeforeTool", "", command("true", `"name": "mine", "description": "Does nothing",`))})
+	p.bash("ls").prints("hookgate ran mine (Does nothing)")
 	for _, switches := range []string{`"notifications": false`, `"enabled": false`, `"disabled": ["mine", "hookgate"]`} {
 		p.write(files{tabnineFile: `{"hooksConfig": {` + switches + `}}`})
 		p.bash("ls").silent()

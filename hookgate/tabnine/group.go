@@ -52,6 +52,7 @@ func (l *layer) hook(item gjson.Result) (userhook.Hook, bool) {
 		case "name":
 			h.Name = l.text(key, value)
 		case "description":
+			h.Description = strings.TrimSpace(value.String())
 		case "timeout":
 			h.Timeout = l.timeout(value)
 		case "env":

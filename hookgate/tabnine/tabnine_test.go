@@ -105,3 +105,14 @@ func TestSlipsThatWouldLoseEveryHookAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestDisabledMatchesTheNameOrElseTheCommand(t *testing.T) {
+	s := load(t, map[string]string{project: `{"hooksConfig": {"disabled": ["c"]}, "hooks": {"BeforeTool": [{"hooks": [
+		{"type": "command", "command": "c"}, {"type": "command", "command": "d", "name": "c"}, {"type": "command", "command": "c", "name": "kept"}]}]}}`})
+	if len(s.Groups) != 1 || len(s.Groups[0].Hooks) != 1 {
+		t.Fatalf("got %+v", s)
+	}
+	if g := s.Groups[0]; g.Hooks[0].Name != "kept" || g.Hooks[0].Timeout != time.Minute || g.Sequential || !g.Announce {
+		t.Errorf("the hook that is left, with its defaults: %+v", g)
+	}
+}

@@ -41,6 +41,9 @@ func (o *Outcome) merge(next Outcome) {
 func (r result) outcome(h Hook, s Selector) Outcome {
 	// A hook with no name may be a whole script.
 	o := Outcome{ran: []string{fmt.Sprintf("%.80s", h.ID())}}
+	if h.Description != "" {
+		o.ran[0] += fmt.Sprintf(" (%.120s)", h.Description)
+	}
 	hook := fmt.Sprintf("The hook %.80q (%s)", h.ID(), h.Source)
 	if r.err != nil {
 		o.Failures = []string{fmt.Sprintf("%s failed: %v", hook, r.err)}

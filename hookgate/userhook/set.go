@@ -40,9 +40,10 @@ type Group struct {
 
 // Hook is a shell command that gets a payload on its standard input.
 type Hook struct {
-	Name    string        `json:"name,omitempty"`
-	Command string        `json:"command"`
-	Timeout time.Duration `json:"timeout"`
+	Name        string        `json:"name,omitempty"`
+	Description string        `json:"description,omitempty"`
+	Command     string        `json:"command"`
+	Timeout     time.Duration `json:"timeout"`
 	// Env holds NAME=value pairs.
 	Env    []string `json:"env,omitempty"`
 	Source Source   `json:"source"`

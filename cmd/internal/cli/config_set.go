@@ -102,7 +102,8 @@ func (a *app) changeConfig(ctx context.Context, local bool, changes []config.Cha
 	if err != nil {
 		return fmt.Errorf("the config still does not load:\n%w", err)
 	}
-	a.configWarnings(cfg.Warnings)
+	// What is left is about playbooks, which may be written next.
+	a.configWarnings(slices.Concat(cfg.Warnings, validateConfig(root, false).Errors))
 	for _, change := range changes {
 		changed, _ := config.Select(keys, change.Key) // a removed alias is gone
 		if change.Remove || len(changed) != 1 || local {
@@ -113,19 +114,21 @@ func (a *app) changeConfig(ctx context.Context, local bool, changes []config.Cha
 			fmt.Fprintf(a.err, "warning: %s hides %s on this machine; set it with --local too\n", config.LocalFile, text.Line(change.Key))
 		}
 	}
-	return a.reloadIfUp(ctx)
+	return a.reloadIfUp(ctx, cfg.Warnings)
 }
 
-func (a *app) reloadIfUp(ctx context.Context) error {
+// reloadIfUp prints the daemon's warnings, apart from those already said.
+func (a *app) reloadIfUp(ctx context.Context, said []string) error {
 	dir, err := stateDir(ctx)
 	if err != nil {
 		return err
 	}
-	switch _, err := control.Reload.Call(ctx, dir, control.None{}); {
+	switch warnings, err := control.Reload.Call(ctx, dir, control.None{}); {
 	case errors.Is(err, control.ErrDown):
 	case err != nil:
 		return fmt.Errorf("the daemon keeps its earlier config: %w", err)
 	default:
+		a.configWarnings(slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(said, w) }))
 		fmt.Fprintln(a.out, "The daemon has reloaded.")
 	}
 	return nil
