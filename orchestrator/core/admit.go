@@ -18,8 +18,10 @@ func (d *decision) admit() {
 	picks, capped := turns(d.state, d.rules, d.now)
 	for _, p := range picks {
 		switch {
-		case p.run.overBudget():
+		case p.run.overBudget() && (p.sig.Round.FollowUp != "" || p.run.Attempt > len(p.sig.Round.Attempts)):
 			d.fail(p.sig, d.rules.spentReason())
+		case p.run.overBudget():
+			d.escalate(p.sig, d.rules.spentReason())
 		case p.sig.Task() || p.sig.Claim.good(d.rules, d.now):
 			d.emit(p.sig.ID, &RunStarted{Run: p.run})
 			if p.sig.Issue != 0 && len(p.sig.Round.Attempts) == 0 {
@@ -76,29 +78,6 @@ func turns(s *State, rules Rules, now time.Time) (picks []pick, _ Cap) {
 		l.queue, l.live, l.turn = l.queue[1:], l.live+1, s.Seq+uint64(len(picks))
 	}
 	return picks, Cap{}
-}
-
-// lane is one repository's queue.
-type lane struct {
-	queue       []*Signal
-	live, slots int
-	// turn is when it last got a run, and oldest is its first signal's place among all.
-	turn   uint64
-	oldest int
-}
-
-// fairest returns the lane that goes next: the one with the fewest runs, and
-// of those the one that has waited longest.
-func fairest(lanes map[int64]*lane) (best *lane) {
-	for _, l := range lanes {
-		if len(l.queue) == 0 || l.live >= l.slots {
-			continue
-		}
-		if best == nil || cmp.Or(cmp.Compare(l.live, best.live), cmp.Compare(l.turn, best.turn), cmp.Compare(l.oldest, best.oldest)) < 0 {
-			best = l
-		}
-	}
-	return best
 }
 
 // waiting returns the signals that want a run and depend on no other signal or

@@ -28,6 +28,9 @@ func (c Claim) good(rules Rules, now time.Time) bool {
 	return c.Mine && c.Expires.After(now.Add(rules.ClaimPeriod()/3))
 }
 
+// lapsed reports whether another sentinel may have taken over unnoticed.
+func (c Claim) lapsed(now time.Time) bool { return c.Mine && now.After(c.Expires) }
+
 // want returns a claim that lasts one period past the signal's deadline or
 // cooldown. next is the run that it is about to get, if any.
 func (r Rules) want(sig *Signal, next *Run, now time.Time) Want {
@@ -56,12 +59,16 @@ type Claimed struct {
 func (in Claimed) decide(d *decision) error {
 	sig := d.state.Signals[in.Signal]
 	switch {
-	case sig == nil || sig.Round.Number != in.Round:
+	case sig == nil:
 	case !sig.Active():
 		// The round was cancelled while its claim was on the way.
-		finishing := slices.ContainsFunc(sig.Outbox, func(w Write) bool { return w.Kind == FinishClaim })
-		if in.Claim.Mine && !finishing {
+		if in.Claim.Mine && !sig.finishing() {
 			d.finishClaim(sig, sig.Phase)
+		}
+	case sig.Round.Number != in.Round:
+		// The claim is ours to give back, though it must be taken again for this round.
+		if in.Claim.Mine && !sig.Claim.Mine && !sig.finishing() {
+			d.emit(sig.ID, &ClaimTaken{})
 		}
 	case in.Finished != "":
 		phase := in.Finished
@@ -82,20 +89,25 @@ func (in Claimed) decide(d *decision) error {
 	return nil
 }
 
+func (s *Signal) finishing() bool {
+	return slices.ContainsFunc(s.Outbox, func(w Write) bool { return w.Kind == FinishClaim })
+}
+
 func (d *decision) finishClaim(sig *Signal, phase Phase) {
 	d.queue(sig, Write{Kind: FinishClaim, EventID: sig.Round.EventID, Outcome: phase})
 }
 
 // ClaimTaken records a claim taken or renewed.
 type ClaimTaken struct {
-	Expires time.Time `json:"expires"`
+	// Expires is zero for a claim that was taken for an earlier round.
+	Expires time.Time `json:"expires,omitzero"`
 }
 
 // Type implements Change.
 func (*ClaimTaken) Type() string { return "claim.taken" }
 
 func (c *ClaimTaken) apply(_ *State, sig *Signal, _ Event) {
-	sig.Claim, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, false
+	sig.Claim, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, sig.Round.Steal && c.Expires.IsZero()
 }
 
 // ClaimHeld records that another sentinel has the claim.

@@ -21,6 +21,7 @@ func (c *ClockWentBack) apply(s *State, _ *Signal, _ Event) {
 	for i := range s.Global.Spend {
 		move(&s.Global.Spend[i].Minute)
 	}
+	move(&s.Global.CapTold)
 	if s.Global.Pause != nil {
 		move(&s.Global.Pause.Until)
 	}

@@ -1,9 +1,7 @@
 package core
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"sentinel/sources"
@@ -18,8 +16,8 @@ type Kickoff struct {
 }
 
 func (in Kickoff) decide(d *decision) error {
-	if sig := d.state.Signals[in.Signal]; sig != nil && (sig.Active() && sig.Round.Number > 0 || sig.Next != nil) {
-		return fmt.Errorf("%s is already %s; wait for it, or run `sentinel cancel %[1]s` first", sig.ID, sig.Phase)
+	if sig := d.state.Signals[in.Signal]; sig != nil && sig.wanted() && !sig.unchecked() {
+		return sig.underWay()
 	}
 	in.Trigger.At = d.now
 	d.emit(in.Signal, &SignalReceived{RepoID: in.Repo.ID, Repo: in.Repo.Name, Trigger: in.Trigger, Manual: &in.Manual})
@@ -47,10 +45,18 @@ func (d *decision) retry(sig *Signal, retried *SignalRetried) error {
 	case sig.Claim.Holder != "" && sig.Active() && !retried.Steal:
 		return fmt.Errorf("%s is claimed by %s; add --steal to take it over", sig.ID, sig.Claim.Holder)
 	case sig.Next != nil || sig.Active() && sig.Phase != Cooldown && sig.Claim.Holder == "":
-		return fmt.Errorf("%s is still %s; wait for it, or run `sentinel cancel %[1]s` first", sig.ID, sig.Phase)
+		return sig.underWay()
 	}
 	d.emit(sig.ID, retried)
 	return nil
+}
+
+func (s *Signal) underWay() error {
+	phase := s.Phase
+	if !s.Active() {
+		phase = Queued // its next round is
+	}
+	return fmt.Errorf("%s is still %s; wait for it, or run `sentinel cancel %[1]s` first", s.ID, phase)
 }
 
 // Cancel ends a signal's round.
@@ -61,61 +67,12 @@ func (in Cancel) decide(d *decision) error {
 	if err != nil {
 		return err
 	}
-	if !sig.Active() {
+	if !sig.wanted() {
 		return fmt.Errorf("%s has already ended: it is %s", sig.ID, sig.Phase)
 	}
-	d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "cancelled by the operator"}, quietly)
+	d.cancel(sig, "cancelled by the operator")
 	return nil
 }
-
-// Ordered is a writer's comment, for one of its issue's signals.
-type Ordered struct {
-	About
-	Command sources.Command
-}
-
-// Orders addresses a command, given the signals of issues with its number. A
-// cancel is for all in the repository, and a retry for the latest.
-func Orders(c sources.Command, repo int64, signals []*Signal) (orders []Ordered) {
-	signals = slices.DeleteFunc(slices.Clone(signals), func(sig *Signal) bool { return sig.RepoID != repo })
-	if c.Verb == sources.Retry && len(signals) > 0 {
-		signals = []*Signal{slices.MaxFunc(signals, func(a, b *Signal) int {
-			return cmp.Or(a.Round.At.Compare(b.Round.At), cmp.Compare(a.Born, b.Born))
-		})}
-	}
-	for _, sig := range signals {
-		orders = append(orders, Ordered{About: About{Signal: sig.ID}, Command: c})
-	}
-	return orders
-}
-
-func (in Ordered) decide(d *decision) error {
-	sig, c := d.state.Signals[in.Signal], in.Command
-	// An order that is older than the round was about the one before.
-	if sig == nil || c.ID <= sig.LastOrder || c.At.Before(sig.Round.At.Truncate(time.Second)) && sig.Round.Number > 0 {
-		return nil
-	}
-	d.emit(sig.ID, &SignalOrdered{Order: c.ID, Actor: c.Actor, Verb: c.Verb})
-	switch {
-	case c.Verb == sources.Retry:
-		_ = d.retry(sig, &SignalRetried{At: c.At}) // one that cannot be followed is only recorded
-	case c.Verb == sources.Cancel && sig.Active():
-		d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "cancelled by " + c.Actor}, quietly)
-	}
-	return nil
-}
-
-// SignalOrdered records a comment as heard. What it led to, if anything, follows.
-type SignalOrdered struct {
-	Order int64        `json:"order"`
-	Actor string       `json:"actor"`
-	Verb  sources.Verb `json:"verb"`
-}
-
-// Type implements Change.
-func (*SignalOrdered) Type() string { return "signal.ordered" }
-
-func (c *SignalOrdered) apply(_ *State, sig *Signal, _ Event) { sig.LastOrder = c.Order }
 
 func (d *decision) named(id string) (*Signal, error) {
 	if sig := d.state.Signals[id]; sig != nil {

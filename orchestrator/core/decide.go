@@ -1,8 +1,6 @@
 package core
 
-import (
-	"time"
-)
+import "time"
 
 // Input is news from outside. Any input may arrive late or twice.
 type Input interface {

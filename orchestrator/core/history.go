@@ -45,6 +45,8 @@ func Recall(events []Event) History {
 		switch c := e.Change.(type) {
 		case *SignalReceived:
 			received = c.Trigger
+		case *SignalRetried:
+			received = h.Trigger // not that of a request that was withdrawn
 		case *RoundStarted:
 			h = History{Signal: h.Signal, Time: h.Time, Trigger: received}
 		case *RunStarted:
@@ -57,6 +59,7 @@ func Recall(events []Event) History {
 		case *CISettled:
 			h.FailedChecks = c.Failed
 		case *FollowUpRequested:
+			h.Declined = false
 			if c.Text != "" {
 				h.FollowUp = c.Text
 			}

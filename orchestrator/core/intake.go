@@ -28,13 +28,13 @@ func (in Polled) decide(d *decision) error {
 		switch {
 		case t.Waiting != "":
 			if sig == nil {
-				d.emit(id, &SignalSeen{Subject: received.subject(), Reason: t.Waiting})
+				d.emit(id, &SignalSeen{Subject: received.subject(), EventID: t.EventID, Reason: t.Waiting})
 			}
-		case sig == nil || sig.Round.Number == 0 && sig.Next == nil:
+		case sig == nil || sig.unchecked():
 			d.emit(id, received)
 		case t.EventID <= sig.Known(t.Key), t.Revision != "" && t.Revision == sig.Revision:
 		case t.Yields && (!sig.Settled() || sig.Pull.Open()):
-		case spoken(t.Key) && (sig.Active() || sig.Next != nil):
+		case spoken(t.Key) && sig.wanted():
 			d.emit(id, &SignalOrdered{Order: t.EventID, Actor: t.Actor, Verb: "start"})
 		default:
 			d.emit(id, received)
@@ -42,7 +42,7 @@ func (in Polled) decide(d *decision) error {
 	}
 	for _, gone := range in.Batch.Gone {
 		if sig := d.state.Signals[SignalID(in.Repo.ID, gone.Key)]; sig != nil && sig.NeedsLabel() && sig.Source == gone.Source {
-			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: gone.Reason, Unlabelled: true}, quietly)
+			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: gone.Reason, Unlabelled: true, Withdrawn: true}, quietly)
 		}
 	}
 	return nil
@@ -65,7 +65,8 @@ func Labelled(s *State, repo int64) (keys []sources.Key) {
 // SignalSeen records a label whose checks could not be made yet.
 type SignalSeen struct {
 	Subject
-	Reason string `json:"reason"`
+	EventID int64  `json:"event_id,omitempty"`
+	Reason  string `json:"reason"`
 }
 
 // Type implements Change.
@@ -73,6 +74,9 @@ func (*SignalSeen) Type() string { return "signal.seen" }
 
 func (c *SignalSeen) apply(_ *State, sig *Signal, e Event) {
 	sig.Subject, sig.Reason, sig.Round.At = c.Subject, c.Reason, e.Time
+	if !spoken(c.Key) {
+		sig.LastEvent = c.EventID
+	}
 }
 
 // SignalReceived pins a request and the text that it approved.
@@ -95,9 +99,9 @@ func (c *SignalReceived) apply(_ *State, sig *Signal, e Event) {
 	next := Request{EventID: t.EventID, At: cmp.Or(t.At, e.Time), Refusal: t.Refusal, Manual: c.Manual}
 	switch {
 	case c.Manual != nil:
-		next.EventID, next.Again, next.Unlabelled = max(t.EventID, sig.Round.EventID), sig.again(e.Time), true
+		next.EventID, next.Again, next.Unlabelled = max(t.EventID, sig.LastEvent), sig.again(e.Time), true
 	case spoken(t.Key):
 		next.EventID, next.Again, sig.LastOrder = sig.Round.EventID, sig.again(next.At), t.EventID
 	}
-	sig.Subject, sig.Revision, sig.Next = c.subject(), t.Revision, &next
+	sig.Subject, sig.Revision, sig.Next, sig.LastEvent = c.subject(), t.Revision, &next, max(sig.LastEvent, next.EventID)
 }

@@ -24,9 +24,11 @@ type Write struct {
 	Head Head `json:"head,omitzero"`
 	// Parent is what a push may find on the branch.
 	Parent string `json:"parent,omitempty"`
-	// EventID and Outcome are what a finished claim remembers.
-	EventID int64 `json:"event_id,omitempty"`
-	Outcome Phase `json:"outcome,omitempty"`
+	// EventID and Again name the claim of a round that has ended, since the next
+	// may begin before its writes are made. A finished claim remembers Outcome.
+	EventID int64     `json:"event_id,omitempty"`
+	Again   time.Time `json:"again,omitzero"`
+	Outcome Phase     `json:"outcome,omitempty"`
 }
 
 // WriteKind says what a Write does.
@@ -91,6 +93,8 @@ func (in Sent) decide(d *decision) error {
 	case !w.Kind.publishes():
 	case w.Kind == Push && sig.Round.Proof != verdict.ProveFailure:
 		d.queue(sig, Write{Kind: OpenPull, Head: w.Head})
+	case in.Pull.Closed || in.Pull.Merged:
+		d.endWithPull(sig, in.Pull)
 	case sig.WatchesCI(sig.Round.last().Level):
 		d.emit(sig.ID, &CIWatched{})
 	default:

@@ -68,17 +68,26 @@ func Owed(s *State, rules Rules, now time.Time) (effects []Effect) {
 	}
 	for _, sig := range s.oldestFirst(busy) {
 		if sig.Live != nil {
-			if !sig.Active() || sig.Live.Stopping || sig.Claim.Holder != "" {
+			stop := !sig.Active() || sig.Live.Stopping || sig.Claim.Holder != ""
+			if stop {
 				effects = append(effects, Stop{Run: sig.Live.ID})
 			}
-			effects = append(effects, Attend{Signal: sig.ID, Repo: sig.RepoID, Run: *sig.Live})
+			// It may not have been launched yet, and must not be beside a thief's.
+			if stop || !sig.Claim.lapsed(now) || !rules.tends(sig) {
+				effects = append(effects, Attend{Signal: sig.ID, Repo: sig.RepoID, Run: *sig.Live})
+			}
 		}
 		if !rules.tends(sig) {
 			continue
 		}
 		want := rules.want(sig, next[sig], now)
-		if len(sig.Outbox) > 0 {
-			effects = append(effects, Send{Signal: sig.ID, Repo: sig.RepoID, Write: sig.Outbox[0], Want: want})
+		// A claim is kept until its agent has stopped.
+		if len(sig.Outbox) > 0 && (sig.Outbox[0].Kind != FinishClaim || sig.Live == nil) {
+			send := Send{Signal: sig.ID, Repo: sig.RepoID, Write: sig.Outbox[0], Want: want}
+			if w := send.Write; w.Kind == Comment {
+				send.Want = Want{EventID: w.EventID, Again: w.Again, Expires: now.Add(rules.ClaimPeriod())}
+			}
+			effects = append(effects, send)
 		}
 		due := sig.Claim.Expires.Before(want.Expires.Add(-rules.ClaimPeriod() / 3))
 		if due && !sig.Task() && (sig.Claim.Mine || next[sig] != nil) {

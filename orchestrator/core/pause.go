@@ -87,29 +87,3 @@ type DispatchResumed struct{}
 func (*DispatchResumed) Type() string { return "dispatch.resumed" }
 
 func (*DispatchResumed) apply(s *State, _ *Signal, _ Event) { s.Global.Pause = nil }
-
-// Capacity tells whether there is anywhere to run agents.
-type Capacity struct {
-	everyone
-	// Lacking is empty when there is.
-	Lacking string
-}
-
-func (in Capacity) decide(d *decision) error {
-	if (in.Lacking == "") != (d.state.Global.Unavailable.Reason == "") {
-		d.global(&CapacityChanged{Lacking: in.Lacking})
-	}
-	return nil
-}
-
-// CapacityChanged begins a time with nowhere to run agents or, with no reason, ends one.
-type CapacityChanged struct {
-	Lacking string `json:"lacking,omitempty"`
-}
-
-// Type implements Change.
-func (*CapacityChanged) Type() string { return "capacity.changed" }
-
-func (c *CapacityChanged) apply(s *State, _ *Signal, e Event) {
-	s.Global.Unavailable = trouble(c.Lacking, e)
-}

@@ -13,7 +13,7 @@ func (d *decision) turnRounds() {
 	for _, sig := range d.state.oldestFirst(func(sig *Signal) bool { return sig.Next != nil && !sig.publishing() && d.rules.knows(sig) }) {
 		switch {
 		case sig.Active() && sig.Round.Number > 0:
-			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "a new round was asked for", Superseded: true}, quietly)
+			d.end(sig, &RoundEnded{Phase: Cancelled, Reason: "a new round was asked for"}, quietly)
 		case sig.Live == nil:
 			d.emit(sig.ID, &RoundStarted{Number: sig.Round.Number + 1, Proof: d.rules.playbook(sig).Proof})
 			if sig.Next.Refusal != "" {
@@ -38,13 +38,23 @@ func (d *decision) end(sig *Signal, ended *RoundEnded, tell telling) {
 	}
 	if tell {
 		if on := sig.audience(); on != 0 {
-			d.queue(sig, Write{Kind: Comment, On: on, Claimed: sig.Claim.Mine && ended.Phase != Succeeded})
+			w := Write{Kind: Comment, On: on}
+			// A success had its claim checked for the push.
+			if sig.Claim.Mine && ended.Phase != Succeeded {
+				w.Claimed, w.EventID, w.Again = true, sig.Round.EventID, sig.Round.Again
+			}
+			d.queue(sig, w)
 		}
 		d.notify(Notification{Signal: sig.ID})
 	}
 	if sig.Claim.Mine {
 		d.finishClaim(sig, ended.Phase)
 	}
+}
+
+// cancel ends a round, and drops any request for the next.
+func (d *decision) cancel(sig *Signal, reason string) {
+	d.end(sig, &RoundEnded{Phase: Cancelled, Reason: reason, Withdrawn: true}, quietly)
 }
 
 func (d *decision) fail(sig *Signal, reason string) {
@@ -90,8 +100,8 @@ type RoundEnded struct {
 	Reason string `json:"reason,omitempty"`
 	// Unlabelled is set when the label or the issue went away.
 	Unlabelled bool `json:"unlabelled,omitempty"`
-	// Superseded is set when the round makes way for the next.
-	Superseded bool `json:"superseded,omitempty"`
+	// Withdrawn is set when a request that waits for this round goes with it.
+	Withdrawn bool `json:"withdrawn,omitempty"`
 }
 
 // Type implements Change.
@@ -102,7 +112,7 @@ func (c *RoundEnded) apply(_ *State, sig *Signal, _ Event) {
 	sig.dropResult()
 	sig.Claim, sig.Round.FollowUp = Claim{}, ""
 	sig.Round.Unlabelled = sig.Round.Unlabelled || c.Unlabelled
-	if c.Phase == Cancelled && !c.Superseded {
+	if c.Withdrawn {
 		sig.Next = nil
 	}
 }
@@ -139,29 +149,3 @@ func (c *SignalRequeued) apply(_ *State, sig *Signal, _ Event) {
 		sig.Round.Faults++
 	}
 }
-
-// Delayed reports that a signal's next step failed and is being retried, or
-// with no reason, that it got through.
-type Delayed struct {
-	About
-	Reason string
-}
-
-// Only the first failure is recorded, so that an outage of any length costs
-// one event.
-func (in Delayed) decide(d *decision) error {
-	if sig := d.state.Signals[in.Signal]; sig != nil && !sig.Settled() && (sig.Delay.Reason == "") != (in.Reason == "") {
-		d.emit(sig.ID, &SignalDelayed{Reason: in.Reason})
-	}
-	return nil
-}
-
-// SignalDelayed begins a delay or, with no reason, ends one.
-type SignalDelayed struct {
-	Reason string `json:"reason,omitempty"`
-}
-
-// Type implements Change.
-func (*SignalDelayed) Type() string { return "signal.delayed" }
-
-func (c *SignalDelayed) apply(_ *State, sig *Signal, e Event) { sig.Delay = trouble(c.Reason, e) }

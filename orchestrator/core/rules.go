@@ -1,7 +1,6 @@
 package core
 
 import (
-	"cmp"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -85,60 +84,4 @@ func (r Rules) playbook(sig *Signal) Playbook { return r.Repos[sig.RepoID].Playb
 // priced reports whether a run's cost in dollars will be known.
 func (r Rules) priced(harness config.Harness, model string) bool {
 	return harness == config.Claude || harness != config.Command && r.Priced(model)
-}
-
-// maxAttempts is 1 for work started by hand: its operator is waiting, and chose
-// the model.
-func (r Rules) maxAttempts(sig *Signal) int {
-	if !r.Escalation.Enabled || sig.Round.Manual != nil {
-		return 1
-	}
-	return r.Escalation.MaxAttempts
-}
-
-// nextRun plans the run that the signal would get now.
-func (r Rules) nextRun(sig *Signal) Run {
-	number, attempt := len(sig.Round.Attempts), Attempt{}
-	if number == 0 || sig.Round.last().Spent {
-		number++
-	} else {
-		attempt = *sig.Round.last()
-	}
-	// Only a follow-up is tied to its attempt's model. A retry reads the settings
-	// again, since a wrong one may be what stopped it.
-	if sig.Round.FollowUp == "" {
-		cost := attempt.CostUSD
-		attempt = r.attempt(sig, number)
-		attempt.CostUSD = cost
-	}
-	run := Run{
-		ID: RunID(sig.ID, sig.Runs+1), Attempt: number,
-		Harness: attempt.Harness, Model: attempt.Model, Timeout: attempt.Timeout, Level: attempt.Level,
-		Unpriced: !r.priced(attempt.Harness, attempt.Model), Scope: r.playbook(sig).Scope,
-	}
-	if !run.Unpriced {
-		run.BudgetUSD = r.attemptCap() - attempt.CostUSD
-	}
-	return run
-}
-
-// attempt returns the settings of a round's nth attempt. The multiplier applies
-// to the first attempt's timeout, so it does not compound.
-func (r Rules) attempt(sig *Signal, n int) Attempt {
-	book, manual := r.playbook(sig), *cmp.Or(sig.Round.Manual, &Manual{})
-	a := Attempt{
-		Harness: r.Agent.Harness,
-		Model:   cmp.Or(manual.Model, book.Model, r.Agent.Model),
-		Timeout: cmp.Or(manual.Timeout, book.Timeout, r.Agent.Timeout),
-		Level:   cmp.Or(manual.Level, book.Level, r.Agent.Verify),
-	}
-	if n > 1 {
-		rung := config.Rung{Harness: r.Escalation.Harness, Model: r.Escalation.Model}
-		if ladder := r.Escalation.Ladder; len(ladder) > 0 {
-			rung = ladder[min(n-2, len(ladder)-1)]
-		}
-		a.Harness, a.Model = cmp.Or(rung.Harness, a.Harness), rung.Model
-		a.Timeout = a.Timeout / 100 * time.Duration(r.Escalation.TimeoutPct)
-	}
-	return a
 }

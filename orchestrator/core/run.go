@@ -22,7 +22,11 @@ func (in Ran) decide(d *decision) error {
 	}
 	v := in.Verdict
 	d.emit(sig.ID, &in.RunEnded)
-	d.reviewPause(sig.Live, v)
+	// A model that an operator mistyped is no reason to hold up the rest.
+	mistyped := v.Fault == verdict.Model && sig.Round.Manual != nil && sig.Round.Manual.Model != ""
+	if !mistyped {
+		d.reviewPause(sig.Live, v)
+	}
 	switch {
 	case !sig.Active():
 	case sig.Claim.Holder != "":
@@ -33,7 +37,7 @@ func (in Ran) decide(d *decision) error {
 		d.publish(sig, in.Head, v.Parent)
 	case v.Outcome == verdict.Cancelled:
 		d.emit(sig.ID, &SignalRequeued{Reason: "its agent was stopped"})
-	case v.Outcome == verdict.Infrastructure && v.Fault.Shared():
+	case v.Outcome == verdict.Infrastructure && v.Fault.Shared() && !mistyped:
 		d.emit(sig.ID, &SignalRequeued{Reason: v.Reason})
 	case v.Outcome == verdict.Infrastructure:
 		d.backOff(sig, v.Reason)
@@ -77,21 +81,6 @@ func (d *decision) backOff(sig *Signal, reason string) {
 	d.emit(sig.ID, &SignalRequeued{Reason: reason, NotBefore: d.after(firstBackOff << sig.Round.Faults), Fault: true})
 }
 
-// Noticed is something that happened during a run.
-type Noticed struct {
-	About
-	RunNoticed
-}
-
-func (in Noticed) decide(d *decision) error {
-	sig := d.live(in.Signal, in.Run)
-	// An event that could not be read back must not be written.
-	if sig != nil && (in.Number == 0 || in.Number > sig.Live.Notices) && NewChange(in.Type()) != nil {
-		d.emit(sig.ID, &in.RunNoticed)
-	}
-	return nil
-}
-
 // Interrupt stops every live run. Their signals queue again.
 type Interrupt struct{ everyone }
 
@@ -123,23 +112,6 @@ func (c *RunStarted) apply(s *State, sig *Signal, e Event) {
 	}
 	put(&s.Global.Turns, sig.RepoID, e.Seq)
 	s.Global.spend(e.Time, 1, 0)
-}
-
-// RunNoticed records a denial, a nudge, a note or the like. One with no number
-// comes from the daemon, not the runner.
-type RunNoticed struct {
-	Run string `json:"run"`
-	verdict.Notice
-}
-
-// Type implements Change.
-func (c *RunNoticed) Type() string { return "run." + string(c.Kind) }
-
-func (c *RunNoticed) apply(_ *State, sig *Signal, _ Event) {
-	sig.Live.Notices = max(sig.Live.Notices, c.Number)
-	if c.Kind == verdict.Placed {
-		sig.Round.last().Worker = c.Subject
-	}
 }
 
 // RunStopping asks for a run to be ended early.

@@ -1,15 +1,11 @@
 package core
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
-	"sentinel/internal/scope"
 	"sentinel/sources"
 )
 
@@ -40,6 +36,8 @@ type Signal struct {
 	Pull Pull `json:"pull,omitzero"`
 	// LastReview is the newest review that has been answered.
 	LastReview int64 `json:"last_review,omitempty"`
+	// LastEvent is the newest trigger's event, even if it never got its round.
+	LastEvent int64 `json:"last_event,omitempty"`
 	// LastOrder is the newest comment that has been taken as an order.
 	LastOrder int64 `json:"last_order,omitempty"`
 	// Revision is that of the newest trigger.
@@ -126,77 +124,17 @@ type Round struct {
 	CI              CIOutcome `json:"ci,omitempty"`
 }
 
-// Attempt is one model's go at a round. Its retries after infrastructure
-// failures and its follow-ups are further runs of the same attempt.
-type Attempt struct {
-	Harness config.Harness `json:"harness"`
-	Model   string         `json:"model"`
-	Timeout time.Duration  `json:"timeout"`
-	Level   config.Level   `json:"verify"`
-	// Outcome is that of the last run, and empty while one is live.
-	Outcome verdict.Outcome `json:"outcome,omitempty"`
-	CostUSD float64         `json:"cost_usd,omitempty"`
-	Elapsed time.Duration   `json:"elapsed,omitempty"`
-	// Unpriced is set when the cost is unknown, so that only the cap on runs holds.
-	Unpriced bool `json:"unpriced,omitempty"`
-	// Worker names the fleet's machine that ran the last run.
-	Worker string `json:"worker,omitempty"`
-	// Spent is set once the next run must be a new attempt.
-	Spent bool `json:"spent,omitempty"`
-}
-
-// Run is one launch of an agent.
-type Run struct {
-	ID      string         `json:"id"`
-	Attempt int            `json:"attempt"`
-	Harness config.Harness `json:"harness"`
-	Model   string         `json:"model"`
-	Timeout time.Duration  `json:"timeout"`
-	Level   config.Level   `json:"verify"`
-	// BudgetUSD is what the run may spend, and so what it reserves.
-	BudgetUSD float64 `json:"budget_usd,omitempty"`
-	Unpriced  bool    `json:"unpriced,omitempty"`
-	// Scope is what the run may change, whatever the playbook says by its end.
-	Scope scope.Scope `json:"scope,omitzero"`
-
-	// The rest is filled in as events are applied.
-
-	Seq      uint64    `json:"seq,omitempty"`
-	Started  time.Time `json:"started,omitzero"`
-	Notices  int       `json:"notices,omitempty"`
-	Stopping bool      `json:"stopping,omitempty"`
-}
-
-// SignalID names a signal in a form that suits tmux, files and branches. An
-// issue and a label are one signal, whichever source speaks of them.
-func SignalID(repo int64, key sources.Key) string {
-	prefix, identity := IssuePrefix(key.Issue), strings.ToLower(key.Label)
-	name := identity[strings.LastIndexByte(identity, ':')+1:]
-	if key.Issue == 0 {
-		prefix, identity, name = key.Source+"-", key.Source+" "+key.Name, strings.ToLower(key.Name)
-	}
-	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') }), "-")
-	if name = strings.TrimRight(name[:min(len(name), 20)], "-"); name != "" {
-		name += "-"
-	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%d %s", repo, identity))
-	return fmt.Sprintf("%s%s%x", prefix, name, sum[:4])
-}
-
-// IssuePrefix starts the ID of every signal of an issue.
-func IssuePrefix(issue int) string { return fmt.Sprintf("%d-", issue) }
-
-// RunID names a signal's nth run.
-func RunID(signal string, n int) string { return fmt.Sprintf("%s-%d", signal, n) }
-
 // Active reports whether the current round has yet to end.
 func (s *Signal) Active() bool {
 	return s.Phase == Queued || s.Phase == Running || s.Phase == Cooldown || s.Phase == Watching
 }
 
+// wanted reports whether a round is under way, or has been asked for.
+func (s *Signal) wanted() bool { return s.Active() || s.Next != nil }
+
 // Settled reports whether the signal has no work left, under way or to post.
 func (s *Signal) Settled() bool {
-	return !s.Active() && s.Live == nil && s.Next == nil && len(s.Outbox) == 0
+	return !s.wanted() && s.Live == nil && len(s.Outbox) == 0
 }
 
 // Open reports whether anything can happen to the signal without a new request.
@@ -210,11 +148,14 @@ func (s *Signal) Known(key sources.Key) int64 {
 	switch {
 	case spoken(key):
 		return s.LastOrder
-	case s.Next != nil:
-		return s.Next.EventID
+	case s.unchecked():
+		return 0
 	}
-	return s.Round.EventID
+	return s.LastEvent
 }
+
+// unchecked reports whether the signal is a label whose checks have yet to be made.
+func (s *Signal) unchecked() bool { return s.Round.Number == 0 && s.Next == nil && s.Active() }
 
 // spoken reports whether a trigger is a comment on an issue, whose number says
 // nothing of its order among label events.

@@ -138,7 +138,7 @@ func (s *State) Running() bool {
 // HasWork reports whether a repository has a signal that may yet need a run.
 func (s *State) HasWork(repo int64) bool {
 	for _, sig := range s.Signals {
-		if sig.RepoID == repo && (sig.Active() || sig.Next != nil) {
+		if sig.RepoID == repo && sig.wanted() {
 			return true
 		}
 	}

@@ -1,0 +1,166 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/orchestrator/core"
+	"sentinel/sources"
+)
+
+// books is an account of one sentinel's events that is kept apart from the
+// core's own state, and by a clock that never goes back.
+type books struct {
+	tabs   map[string]*tab
+	starts []time.Time
+	costs  []cost
+	// paused is the operator's pause, and lacking a time with nowhere to run.
+	paused, lacking bool
+}
+
+type cost struct {
+	at  time.Time
+	usd float64
+}
+
+// tab is the account of one signal.
+type tab struct {
+	sources.Key
+	repo     int64
+	request  request
+	received []int64
+	active   bool
+	live     *core.Run
+
+	// These are the current round's.
+	round, failures, ciRuns, reviewRuns int
+	followUp                            bool
+	attemptUSD                          float64
+	failedAt, cooledAt                  time.Time
+
+	// owed, excused and posted count comments.
+	owed, excused, posted int
+}
+
+// request is what sentinels know a piece of work by.
+type request struct {
+	signal string
+	event  int64
+	again  time.Time
+}
+
+// handling says who worked a request, and whether its round has ended.
+type handling struct {
+	by    *node
+	round int
+	ended bool
+}
+
+func (b *books) tab(signal string) *tab {
+	if b.tabs[signal] == nil {
+		b.tabs[signal] = &tab{}
+	}
+	return b.tabs[signal]
+}
+
+func (n *node) steady() time.Time { return n.real.Add(n.gained) }
+
+func (n *node) audit(e core.Event) {
+	if e.Seq != uint64(len(n.log)) {
+		violated("event %d has the number %d", len(n.log), e.Seq)
+	}
+	t := n.tab(e.Signal)
+	n.progress++
+	switch c := e.Change.(type) {
+	case *core.ClaimTaken, *core.ClaimHeld:
+		n.progress--
+	case *core.DispatchPaused:
+		n.paused = c.Fault == ""
+	case *core.DispatchResumed:
+		n.paused = false
+	case *core.CapacityChanged:
+		n.lacking = c.Lacking != ""
+	case *core.SignalReceived:
+		if t.Key, t.repo = c.Trigger.Key, c.RepoID; c.Manual == nil && slices.Contains(t.received, c.Trigger.EventID) {
+			violated("%s takes in event %d a second time", e.Signal, c.Trigger.EventID)
+		}
+		t.received = append(t.received, c.Trigger.EventID)
+	case *core.RoundStarted:
+		t.active, t.round, t.failures, t.ciRuns, t.reviewRuns, t.followUp = true, c.Number, 0, 0, 0, false
+		t.attemptUSD, t.request = 0, n.requestOf(e.Signal)
+	case *core.FollowUpRequested:
+		n.auditFollowUp(t, e.Signal, c.Kind)
+	case *core.RunStarted:
+		n.auditStart(t, e.Signal, c.Run)
+	case *core.RunEnded:
+		t.live, t.attemptUSD = nil, t.attemptUSD+c.Verdict.CostUSD
+		n.costs = append(n.costs, cost{n.steady(), c.Verdict.CostUSD})
+		if o := c.Verdict.Outcome; o != verdict.Succeeded && o != verdict.Infrastructure && o != verdict.Cancelled {
+			t.failedAt = n.steady()
+		}
+	case *core.CooldownStarted:
+		if !t.failedAt.Equal(n.steady()) && t.attemptUSD < n.rules.Budget.AttemptUSD-cent {
+			violated("%s loses an attempt without a task failure", e.Signal)
+		}
+		t.failures, t.attemptUSD, t.cooledAt = t.failures+1, 0, n.steady()
+	case *core.RoundEnded:
+		n.auditEnding(t, e.Signal, c)
+	case *core.ReviewDeclined:
+		t.owed++
+	case *core.WriteAbandoned:
+		if c.Kind == core.Comment {
+			t.excused++
+		}
+	}
+}
+
+func (n *node) requestOf(signal string) request {
+	round := n.signal(signal).Round
+	return request{signal, round.EventID, round.Again.UTC()}
+}
+
+func (n *node) auditFollowUp(t *tab, signal string, kind core.FollowUp) {
+	if t.active, t.followUp = true, true; kind == core.AfterCI {
+		t.ciRuns++
+	} else {
+		t.reviewRuns, t.request = t.reviewRuns+1, n.requestOf(signal)
+	}
+	if t.ciRuns > 3 || t.reviewRuns > 3 {
+		violated("%s gets a fourth follow-up", signal)
+	}
+}
+
+func (n *node) auditEnding(t *tab, signal string, ended *core.RoundEnded) {
+	t.active = false
+	if strings.HasPrefix(ended.Reason, "already worked") {
+		for r, h := range n.requests {
+			if r.signal == signal && h.ended && (r.event > t.request.event || r.event == t.request.event && !r.again.Before(t.request.again)) {
+				return
+			}
+		}
+		if !n.claim(signal).stolen {
+			violated("%s is lost: %s, but nobody has ended %v", signal, ended.Reason, t.request)
+		}
+		return
+	}
+	if n.requests[t.request] == nil {
+		n.requests[t.request] = &handling{}
+	}
+	n.requests[t.request].ended = true
+	sig := n.signal(signal)
+	told := ended.Phase == core.Failed || ended.Phase == core.Succeeded && !strings.Contains(ended.Reason, "merged")
+	if told && (t.Issue != 0 || sig.Pull.Number != 0) {
+		// With no issue, a pull request that is new or closed gets no comment.
+		if t.owed++; t.Issue == 0 && t.reviewRuns == 0 {
+			t.excused++
+		}
+	}
+	if told && ended.Phase == core.Succeeded && !sig.Task() {
+		pulled := sig.Pull.Number != 0 && n.pull(sig.Pull.Number).branch == sig.Head.Branch
+		if !slices.Contains(n.branches[sig.Head.Branch], sig.Head.Commit) || pulled != (t.Label != replicate) {
+			violated("%s succeeds, but GitHub does not have what it should: %+v, %+v", signal, sig.Head, sig.Pull)
+		}
+	}
+}
