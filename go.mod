@@ -42,6 +42,7 @@ require (
 	github.com/tidwall/match v1.1.1 // indirect
 	github.com/tidwall/pretty v1.3.0 // indirect
 	github.com/tidwall/sjson v1.2.11 // indirect
+	github.com/yuin/goldmark v1.8.8 // indirect
 	go.etcd.io/bbolt v1.5.1 // indirect
 	go.temporal.io/api v1.64.6 // indirect
 	go.temporal.io/sdk v1.53.0 // indirect

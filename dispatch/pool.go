@@ -47,9 +47,8 @@ type Pool struct {
 	secrets  *redact.Redactor
 	tmux     tmux.Server
 	programs *programs
-
-	mu        sync.Mutex
-	preparing map[string]context.CancelFunc
+	// preparing holds, by id, the context.CancelFunc of each run being prepared.
+	preparing *sync.Map
 }
 
 // NewPool starts nothing, so commands that only look at runs may use it too.
@@ -69,8 +68,15 @@ func NewPool(o Options) (*Pool, error) {
 		secrets:   redact.New(o.Secrets...),
 		tmux:      tmux.Server{Socket: tmuxSocket},
 		programs:  openPrograms(o.Executable, filepath.Join(stateDir, "bin")),
-		preparing: map[string]context.CancelFunc{},
+		preparing: &sync.Map{},
 	}, nil
+}
+
+// AtSpeed returns the same pool, for runs that are launched at another speed.
+func (p *Pool) AtSpeed(speed int) *Pool {
+	same := *p
+	same.speed = max(speed, 1)
+	return &same
 }
 
 // Close leaves live runs alone. The tmux server ends by itself with the last of them.
@@ -79,17 +85,15 @@ func (p *Pool) Close() error { return p.programs.close() }
 // Cancel ends a run, whether it is live or still to be launched; Run then
 // returns Cancelled. A run that has already ended keeps its verdict.
 func (p *Pool) Cancel(id string) error {
-	dir, runnerSocket, err := p.open(id)
+	dir, runnerSocket, err := p.Open(id)
 	if err != nil {
 		return err
 	}
 	// A runner listens before it looks for the mark, so it gets one or the other.
 	marked := dir.Cancel()
-	p.mu.Lock()
-	if stop := p.preparing[id]; stop != nil {
-		stop()
+	if stop, ok := p.preparing.Load(id); ok {
+		stop.(context.CancelFunc)()
 	}
-	p.mu.Unlock()
 	if err := runnerSocket.Cancel(); !errors.Is(err, control.ErrAbsent) {
 		return err
 	}
@@ -118,31 +122,32 @@ func (p *Pool) AttachCommand(id string) (*exec.Cmd, error) {
 }
 
 // Bundle returns the path of the git bundle that holds a verdict's Commit.
-func (p *Pool) Bundle(id string) string { return p.dir(id).Bundle() }
+func (p *Pool) Bundle(id string) string { return p.Record(id).Bundle() }
 
 // LogPath returns the path of a run's transcript, which is masked and safe to print.
-func (p *Pool) LogPath(id string) string { return p.dir(id).Log() }
+func (p *Pool) LogPath(id string) string { return p.Record(id).Log() }
 
 // Release drops an ended run's workspace and scratch, and keeps its log,
 // verdict and bundle. What it cannot remove is left to Sweep.
 func (p *Pool) Release(id string) {
-	if _, ended := p.dir(id).Verdict(); ended {
-		_ = p.dir(id).Tidy()
+	if _, ended := p.Record(id).Verdict(); ended {
+		_ = p.Record(id).Tidy()
 	}
 }
 
-func (p *Pool) dir(id string) record.Dir { return record.Dir(filepath.Join(p.stateDir, "runs", id)) }
+// Record returns a run's folder, which also has its cost so far.
+func (p *Pool) Record(id string) record.Dir { return record.Dir(filepath.Join(p.stateDir, "runs", id)) }
 
-// open makes sure that a run has a folder.
-func (p *Pool) open(id string) (record.Dir, control.Socket, error) {
+// Open makes sure that a run has a folder, and returns it with the run's socket.
+func (p *Pool) Open(id string) (record.Dir, control.Socket, error) {
 	if !filepath.IsLocal(id) || id != filepath.Base(id) || id == "." {
 		return "", "", fmt.Errorf("run id %q cannot name a folder", id)
 	}
-	if err := os.MkdirAll(string(p.dir(id)), 0o700); err != nil {
+	if err := os.MkdirAll(string(p.Record(id)), 0o700); err != nil {
 		return "", "", err
 	}
 	runnerSocket, err := control.SocketFor(p.stateDir, id)
-	return p.dir(id), runnerSocket, err
+	return p.Record(id), runnerSocket, err
 }
 
 // session spells out the characters that tmux would change or expand, so that

@@ -30,9 +30,9 @@ const (
 // began is prepared and launched. Each of the run's notices is passed to notify,
 // from the first. The error is only ever ctx's, and leaves the run alive.
 func (p *Pool) Run(ctx context.Context, id string, prepare func(context.Context) (Job, error), notify func(verdict.Notice)) (verdict.Verdict, error) {
-	dir, runnerSocket, err := p.open(id)
+	dir, runnerSocket, err := p.Open(id)
 	if err != nil {
-		return p.launchFault(err), nil
+		return p.LaunchFault(err), nil
 	}
 	notified := 0
 	catchUp := func() {
@@ -89,7 +89,7 @@ func (l *launch) settle(ctx context.Context) (v verdict.Verdict, ended bool) {
 	lock := l.dir.Lock()
 	free, err := lock.TryLock()
 	if err != nil {
-		return l.launchFault(err), true
+		return l.LaunchFault(err), true
 	}
 	if !free {
 		return v, false
@@ -116,7 +116,7 @@ func (l *launch) conclude(ctx context.Context) (v verdict.Verdict, ended bool) {
 	case l.dir.Cancelled():
 		v = verdict.Verdict{Outcome: verdict.Cancelled, Reason: "cancelled before it began"}
 	case l.failure != nil:
-		v = l.launchFault(l.failure)
+		v = l.LaunchFault(l.failure)
 	default:
 		return v, false
 	}
@@ -156,15 +156,9 @@ func (l *launch) start(ctx context.Context) error {
 
 func (l *launch) writeSpec(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
-	l.mu.Lock()
-	l.preparing[l.id] = stop
-	l.mu.Unlock()
-	defer func() {
-		stop()
-		l.mu.Lock()
-		delete(l.preparing, l.id)
-		l.mu.Unlock()
-	}()
+	defer stop()
+	l.preparing.Store(l.id, stop)
+	defer l.preparing.Delete(l.id)
 	// Cancel may have come just before it could find this run.
 	if l.dir.Cancelled() {
 		return context.Canceled
@@ -179,6 +173,7 @@ func (l *launch) writeSpec(ctx context.Context) error {
 	return runner.Spec{Job: job, Speed: l.speed, StateDir: l.stateDir, Socket: l.socket}.Write(l.dir)
 }
 
-func (p *Pool) launchFault(cause error) verdict.Verdict {
+// LaunchFault is the verdict, masked, of a run that could not begin.
+func (p *Pool) LaunchFault(cause error) verdict.Verdict {
 	return verdict.Faulted(runner.FaultOf(cause), errors.New(text.Line(p.secrets.String(cause.Error()))))
 }

@@ -37,7 +37,7 @@ func (p *Pool) Sweep(keep func(id string) bool, limits config.Retention) error {
 		busy      bool
 	)
 	for _, entry := range entries {
-		dir := p.dir(entry.Name())
+		dir := p.Record(entry.Name())
 		info, statErr := entry.Info()
 		if statErr != nil || !info.IsDir() {
 			continue
@@ -99,4 +99,15 @@ func checkSpace(dir string, minFree int64) error {
 			syscall.ENOSPC, dir, free>>20, minFree>>20)
 	}
 	return nil
+}
+
+// CancelAll ends every live run.
+func (p *Pool) CancelAll() (err error) {
+	entries, _ := os.ReadDir(filepath.Join(p.stateDir, "runs")) // none, before the first run
+	for _, entry := range entries {
+		if _, ended := p.Record(entry.Name()).Ended(); !ended && p.Record(entry.Name()).Live() {
+			err = errors.Join(err, p.Cancel(entry.Name()))
+		}
+	}
+	return err
 }
