@@ -5,7 +5,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -95,9 +94,8 @@ func (j Journal) ListAt(sel Selection, at time.Time) (l Listing, err error) {
 func (l *Listing) fill(sel Selection, now time.Time, desk, shelf iter.Seq2[string, []byte]) error {
 	read := status.CardReader(l.Global, now)
 	listed := func(key string, stored []byte) (Listed, error) {
-		born, _ := strconv.ParseUint(key[len(key)-hexWidth:], 16, 64)
 		card, err := read(stored)
-		return Listed{Born: born, Card: card}, err
+		return Listed{Born: lastNumber(key), Card: card}, err
 	}
 	for key, stored := range desk {
 		one, err := listed(key, stored)

@@ -20,19 +20,32 @@ func (j Journal) Signal(id string) (sig *core.Signal, err error) {
 }
 
 func loadSignal(s *ledger.Snapshot, id string) (*core.Signal, error) {
-	for _, table := range []string{openTable, closedTable} {
-		if value := s.Row(table, id); value != nil {
-			return decodeSignal(value)
-		}
+	if value := signalRow(s, id); value != nil {
+		return decodeSignal(value)
 	}
 	return nil, nil
 }
 
+func signalRow(s *ledger.Snapshot, id string) []byte {
+	if value := s.Row(closedTable, id); value != nil {
+		return value
+	}
+	return s.Row(openTable, id)
+}
+
 // Matching returns the signals whose IDs start with prefix, the open ones first.
-func (j Journal) Matching(prefix string) (found []*core.Signal, err error) {
+func (j Journal) Matching(prefix string) ([]*core.Signal, error) {
+	return j.FirstMatching(prefix, math.MaxInt)
+}
+
+// FirstMatching is Matching, up to a limit.
+func (j Journal) FirstMatching(prefix string, limit int) (found []*core.Signal, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		for _, table := range []string{openTable, closedTable} {
 			for _, value := range s.Rows(table, prefix) {
+				if len(found) == limit {
+					return nil
+				}
 				sig, err := decodeSignal(value)
 				if err != nil {
 					return err
@@ -65,6 +78,22 @@ func (j Journal) Recent(limit int) (state *core.State, more bool, err error) {
 		return nil
 	})
 	return state, more, err
+}
+
+// Walk visits the stored JSON of each signal born before the event numbered
+// before, the last born first, until visit returns false. visit must not wait.
+func (j Journal) Walk(before uint64, visit func(born uint64, row []byte) bool) error {
+	if before == 0 {
+		return nil
+	}
+	return j.Read(func(s *ledger.Snapshot) error {
+		for key, id := range s.RowsFrom(orderTable, orderKey(before-1)) {
+			if !visit(math.MaxUint64-lastNumber(key), signalRow(s, string(id))) {
+				break
+			}
+		}
+		return nil
+	})
 }
 
 // Global returns the state that belongs to no signal, and the last event's number.

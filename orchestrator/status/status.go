@@ -14,13 +14,18 @@ import (
 
 // Signal is one signal, with the attempts of its current round.
 type Signal struct {
-	ID     string     `json:"id"`
-	Repo   string     `json:"repo"`
-	RepoID int64      `json:"repo_id"`
-	Issue  int        `json:"issue"`
-	Label  string     `json:"label"`
-	Title  string     `json:"title"`
-	State  core.Phase `json:"state"`
+	ID     string `json:"id"`
+	Repo   string `json:"repo"`
+	RepoID int64  `json:"repo_id"`
+	Issue  int    `json:"issue"`
+	Label  string `json:"label"`
+	Title  string `json:"title"`
+	// Source and Name are set when something other than a label asked for the work.
+	Source string `json:"source,omitempty"`
+	Name   string `json:"name,omitempty"`
+	// URL is the issue's.
+	URL   string     `json:"url,omitempty"`
+	State core.Phase `json:"state"`
 	// Reason says why the signal is waiting, or why it ended as it did.
 	Reason   string        `json:"reason"`
 	Evidence verdict.Grade `json:"evidence"`
@@ -47,6 +52,8 @@ type Attempt struct {
 	Outcome        verdict.Outcome `json:"outcome"`
 	CostUSD        float64         `json:"cost_usd"`
 	Harness        config.Harness  `json:"harness"`
+	// ElapsedSeconds covers the runs that have ended.
+	ElapsedSeconds int `json:"elapsed_seconds"`
 	// Unpriced is set when the agent used a model whose cost is unknown.
 	Unpriced bool `json:"unpriced,omitempty"`
 	// Worker is the fleet's machine.
@@ -57,6 +64,7 @@ type Attempt struct {
 func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 	s := Signal{
 		ID: sig.ID, Repo: sig.Repo, RepoID: sig.RepoID, Issue: sig.Issue, Label: sig.Label, Title: sig.Title,
+		Source: sig.Source, Name: sig.Name, URL: sig.URL,
 		State: sig.Phase, Reason: reason(sig, g, now), Evidence: sig.Round.Evidence,
 		Branch: sig.Head.Branch, CI: sig.Round.CI, Round: sig.Round.Number, Attempts: []Attempt{}, Updated: sig.Updated,
 	}
@@ -75,7 +83,7 @@ func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 	for i, a := range sig.Round.Attempts {
 		s.Attempts = append(s.Attempts, Attempt{
 			Number: i + 1, Model: a.Model, TimeoutSeconds: int(a.Timeout.Seconds()), Outcome: cmp.Or(a.Outcome, "running"), CostUSD: a.CostUSD,
-			Harness: a.Harness, Unpriced: a.Unpriced && a.Harness != config.Command, Worker: a.Worker,
+			Harness: a.Harness, ElapsedSeconds: int(a.Elapsed.Seconds()), Unpriced: a.Unpriced && a.Harness != config.Command, Worker: a.Worker,
 		})
 	}
 	for _, w := range sig.Outbox {

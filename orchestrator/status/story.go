@@ -11,8 +11,6 @@ import (
 // Story is all that is known of one signal, over all its rounds.
 type Story struct {
 	Signal
-	// URL is the issue's.
-	URL string `json:"url,omitempty"`
 	// Actor asked for the current round.
 	Actor string `json:"actor,omitempty"`
 	// Advice says what an operator can do next.
@@ -55,7 +53,7 @@ func MomentOf(e core.Event) Moment {
 
 // Tell presents a signal, given its events.
 func Tell(sig *core.Signal, events []core.Event, g core.Global, now time.Time) Story {
-	s := Story{Signal: OfSignal(sig, g, now), URL: sig.URL, Advice: advice(sig, g, now), Runs: []Run{}}
+	s := Story{Signal: OfSignal(sig, g, now), Advice: advice(sig, g, now), Runs: []Run{}}
 	var round int
 	var followUp core.FollowUp
 	for _, e := range events {
