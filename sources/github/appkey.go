@@ -31,7 +31,7 @@ func loadAppKey(c config.GitHubApp) (appKey, error) {
 	if err != nil {
 		return appKey{}, fmt.Errorf("read the GitHub App's private key: %w", err)
 	}
-	k := appKey{id: c.ID, pem: strings.TrimSpace(string(data))}
+	k := appKey{id: c.ID, pem: strings.TrimSpace(data)}
 	if k.key, err = parseKey(k.pem); err != nil {
 		return appKey{}, fmt.Errorf("%s is not a GitHub App's private key: %w; use the .pem file from the app's settings", c.KeyFile, err)
 	}

@@ -1,6 +1,6 @@
 // Package labels turns labels on GitHub issues into triggers. It owns the
-// poll, and which label event starts a round. It must
-// not know what becomes of a trigger, nor when to poll.
+// poll, and which label event starts a round. It must not know what becomes of
+// a trigger, nor when to poll.
 package labels
 
 import (

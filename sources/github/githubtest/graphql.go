@@ -8,9 +8,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-var issueField = regexp.MustCompile(`(?:(\w+):\s*)?issue\(number:\s*(\d+|\$number)\)`)
+var issueField = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(\w+):\s*)?issue\(number:\s*(\d+|\$number)\)`)
+})
 
 // graphQL knows one question: the bodies and edits of issues by number.
 func (s *Server) graphQL(r *http.Request) answer {
@@ -26,7 +29,7 @@ func (s *Server) graphQL(r *http.Request) answer {
 	}
 	fields := object{}
 	reply := object{"data": object{"repository": fields}}
-	for _, m := range issueField.FindAllStringSubmatch(in.Query, -1) {
+	for _, m := range issueField().FindAllStringSubmatch(in.Query, -1) {
 		if m[1] != "" && !s.has(Aliases) {
 			return answer{body: object{"errors": []object{{"message": "unsupported query"}}}}
 		}
