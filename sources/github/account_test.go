@@ -84,7 +84,7 @@ func TestAddresses(t *testing.T) {
 		"acme/widgets", " ACME/Widgets\r", "github.com/acme/widgets", "https://github.com/acme/widgets.git/", "git@github.com:acme/widgets.git",
 		"ssh://git@github.com/acme/widgets", "/srv/git/acme/widgets.git", "../acme/widgets/.git", "file:///srv/acme/widgets",
 	} {
-		if c, err := a.Client(address); c != home {
+		if c, err := a.Client(address); c != home || !strings.EqualFold(NameOf(address), "acme/widgets") {
 			t.Errorf("%q: got another client, %v", address, err)
 		}
 	}

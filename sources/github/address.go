@@ -52,3 +52,11 @@ func splitRemote(remote string) (host, path string) {
 	}
 	return "", ""
 }
+
+// NameOf is the owner/name in an address that Account.Client takes, or "".
+func NameOf(address string) string {
+	if at := parseAddress(address); at.valid() {
+		return at.owner + "/" + at.repo
+	}
+	return ""
+}
