@@ -1,4 +1,4 @@
-.PHONY: build install demo test lint bench
+.PHONY: build install demo test lint bench dist
 
 build:
 	CGO_ENABLED=0 go build -o bin/ ./cmd/...
@@ -21,3 +21,6 @@ lint:
 bench:
 	@.ci/setup test
 	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
+
+dist:
+	.ci/dist

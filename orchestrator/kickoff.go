@@ -93,7 +93,7 @@ func (sh *shift) named(name string) (*repo, error) {
 		return nil, sh.noGitHub
 	}
 	for _, r := range sh.repos {
-		client, err := sh.clientFor(r.Address)
+		client, err := sh.Client(r.Address)
 		if name == "" && r.Address == "" || err == nil && strings.EqualFold(client.Name(), name) || r.bound != nil && strings.EqualFold(r.bound.Name, name) {
 			return r, nil
 		}

@@ -52,7 +52,7 @@ func (r *rehearsal) step(in core.Input) error {
 }
 
 func (r *rehearsal) poll(ctx context.Context, served config.Repo) error {
-	client, err := r.clientFor(served.Address)
+	client, err := r.Client(served.Address)
 	if err != nil {
 		return err
 	}
@@ -92,12 +92,7 @@ func (r *rehearsal) poll(ctx context.Context, served config.Repo) error {
 		defer func() { _ = folder.Remove(dir) }()
 		elsewhere := *r.Project
 		elsewhere.Dir = statedir.Dir(dir)
-		origin, _ := r.gitAddresses(served.Address, repo.CloneURL)
-		m, err := elsewhere.openMirror(repo.ID, origin, client)
-		if err != nil {
-			return err
-		}
-		if settings, err = readRemoteSettings(ctx, m, r.Config); err != nil {
+		if _, settings, err = elsewhere.fetch(ctx, served.Address, found); err != nil {
 			return err
 		}
 	}

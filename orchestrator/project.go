@@ -46,6 +46,9 @@ func Read(ctx context.Context, cfg config.Config, dir statedir.Dir, speed int) (
 		return nil, err
 	}
 	s := cfg.Sentinel
+	if err := p.own.playbooks.Check(s.Scheduled); err != nil {
+		return nil, err
+	}
 	p.secrets = slices.Concat([]string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"), s.Webhook.Secret}, s.Notifications.URLs)
 	if model, err := modelproxy.FromEnv(os.Environ()); err == nil {
 		p.secrets = append(p.secrets, model.Secret)
@@ -86,13 +89,6 @@ func (p *Project) findRepos(ctx context.Context) error {
 		}
 	}
 	return nil
-}
-
-func (p *Project) clientFor(address string) (*github.Client, error) {
-	if address == "" {
-		return p.account.Home()
-	}
-	return p.account.Client(address)
 }
 
 // Warnings says what in the settings is probably not what was meant.

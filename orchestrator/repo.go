@@ -125,7 +125,7 @@ func (r *repo) confirm(ctx context.Context, good func(*site) bool) (*site, error
 func (r *repo) dial(ctx context.Context, s site) (_ *site, err error) {
 	old := s
 	if s.checked = time.Now(); s.client == nil || time.Since(s.resolved) >= r.Config.External.URLTTL {
-		if s.client, err = r.clientFor(r.Address); err != nil {
+		if s.client, err = r.Client(r.Address); err != nil {
 			return nil, err
 		}
 		s.resolved = s.checked
