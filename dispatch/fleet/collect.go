@@ -27,7 +27,7 @@ func (r *remote) follow(ctx context.Context) (v verdict.Verdict, completed bool)
 			v, failure = decode[verdict.Verdict](event.GetActivityTaskCompletedEventAttributes().GetResult())
 			completed = failure == nil
 		case enums.EVENT_TYPE_ACTIVITY_TASK_TIMED_OUT:
-			failure = errors.New("it stopped sending heartbeats; it was killed, or lost touch with Temporal")
+			failure = errors.New("no heartbeat came in time; the worker was killed, or lost touch with Temporal")
 		case enums.EVENT_TYPE_ACTIVITY_TASK_FAILED:
 			failure = errors.New(event.GetActivityTaskFailedEventAttributes().GetFailure().GetMessage())
 		default:

@@ -63,8 +63,7 @@ func (r *reporter) keepUp(ctx context.Context, ended <-chan struct{}) error {
 		select {
 		case <-time.After(max(minReportPause, time.Since(began)/reportShare)):
 		case <-ended:
-			r.skipToTail()
-			return r.flush(ctx)
+			return r.finish(ctx)
 		}
 	}
 }
@@ -106,13 +105,17 @@ func (r *reporter) nextLog() (piece, error) {
 	return p, err
 }
 
-// skipToTail leaves out the middle of a log that is over its limit.
-func (r *reporter) skipToTail() {
+// finish sends the rest, less the middle of a log that is over its limit.
+func (r *reporter) finish(ctx context.Context) error {
+	if err := r.flush(ctx); err != nil {
+		return err
+	}
 	r.final = true
 	if size := sizeOf(r.dir.Log()); size > liveLogBytes+logTailBytes {
 		r.log = fmt.Appendf(r.log, "\n%d KB are left out here; worker %s has them in %s.\n", (size-logTailBytes-r.read)>>10, r.worker, r.dir.Log())
 		r.read = size - logTailBytes
 	}
+	return r.flush(ctx)
 }
 
 // deliver sends a successful run's bundle, and returns the verdict for the

@@ -1,0 +1,112 @@
+package main_test
+
+import (
+	"context"
+	"encoding/base64"
+	"log/slog"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/log"
+
+	"sentinel/internal/testenv"
+)
+
+// server is a real Temporal service on loopback, whose data outlives a kill.
+type server struct {
+	t       testing.TB
+	program string
+	dir     string
+	port    int
+	cmd     *exec.Cmd
+	client  client.Client
+}
+
+// newServer chooses a port, and starts nothing.
+func newServer(t testing.TB) *server {
+	s := &server{t: t, program: filepath.Join(testenv.Root(), ".tools", "temporal", "bin", "temporal"), dir: t.TempDir()}
+	if _, err := os.Stat(s.program); err != nil {
+		const why = "the Temporal server is missing; make test installs it where micromamba is on PATH"
+		if os.Getenv("CI") != "" {
+			t.Fatal(why)
+		}
+		t.Skip(why)
+	}
+	free := must(net.Listen("tcp", "127.0.0.1:0"))
+	s.port = free.Addr().(*net.TCPAddr).Port
+	free.Close()
+	t.Cleanup(s.kill)
+	return s
+}
+
+func (s *server) address() string { return "127.0.0.1:" + strconv.Itoa(s.port) }
+
+func (s *server) start() *server {
+	s.t.Helper()
+	said := must(os.Create(filepath.Join(s.dir, "log")))
+	defer said.Close()
+	s.cmd = exec.Command(s.program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", strconv.Itoa(s.port),
+		"--db-filename", filepath.Join(s.dir, "temporal.db"), "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off",
+		// Each partition of each test's task queue would take its own turns at SQLite.
+		"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1", "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1")
+	s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = []string{"HOME=" + s.dir}, said, said
+	if err := s.cmd.Start(); err != nil {
+		s.t.Fatal(err)
+	}
+	for late := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+		c, err := client.Dial(client.Options{HostPort: s.address(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
+		if err == nil {
+			if _, err = c.DescribeTaskQueue(context.Background(), "probe", enums.TASK_QUEUE_TYPE_ACTIVITY); err == nil {
+				s.client = c
+				return s
+			}
+			c.Close()
+		}
+		if time.Now().After(late) {
+			s.t.Fatalf("the server did not start: %v\n%s", err, must(os.ReadFile(said.Name())))
+		}
+	}
+}
+
+func (s *server) kill() {
+	if s.client != nil {
+		s.client.Close()
+	}
+	if s.cmd != nil {
+		_ = s.cmd.Process.Kill() // it may have ended already
+		_ = s.cmd.Wait()
+	}
+	s.cmd, s.client = nil, nil
+}
+
+// history returns a workflow's events as the server stores them, and what its
+// reports hold.
+func (s *server) history(workflow string) (stored []byte) {
+	for events := s.client.GetWorkflowHistory(context.Background(), workflow, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
+		event := must(events.Next())
+		stored = append(stored, must(event.Marshal())...)
+		for _, payload := range event.GetWorkflowExecutionSignaledEventAttributes().GetInput().GetPayloads() {
+			stored = append(stored, must(base64.StdEncoding.DecodeString(gjson.GetBytes(payload.GetData(), "log.data").Str))...)
+		}
+	}
+	return stored
+}
+
+func (s *server) ended(workflow string) bool {
+	return must(s.client.DescribeWorkflowExecution(context.Background(), workflow, "")).GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
