@@ -28,11 +28,15 @@ type page struct {
 }
 
 func (b *Board) list(r *http.Request) (page, error) {
+	limit, err := number(r, "limit", pageRows, pageRows)
+	if err != nil {
+		return page{}, err
+	}
 	query := r.URL.Query()
 	want := filter{words: strings.Fields(strings.ToLower(query.Get("q"))), repo: query.Get("repo"), states: query["state"]}
 	found, seen := page{Signals: []json.RawMessage{}}, 0
-	err := walk(b.engine.Journal(), query.Get("from"), time.Now(), func(place string, card status.Card) bool {
-		if len(found.Signals) == pageRows || seen == searchRows {
+	err = walk(b.engine.Journal(), query.Get("from"), time.Now(), func(place string, card status.Card) bool {
+		if len(found.Signals) == int(limit) || seen == searchRows {
 			found.Next = place
 			return false
 		}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path/filepath"
 	"time"
 
+	"sentinel/dispatch/runner/record"
 	"sentinel/orchestrator/status"
 )
 
@@ -25,7 +27,7 @@ func (b *Board) live(r *http.Request, out *events) error {
 			return err
 		}
 		cost := time.Since(now)
-		logs, err := b.liveLogs(view.Running)
+		runs, err := b.liveRuns(view.Running)
 		if err != nil {
 			return err
 		}
@@ -33,7 +35,7 @@ func (b *Board) live(r *http.Request, out *events) error {
 		if err := errors.Join(send(out, "clock", now), send(out, "overview", view)); err != nil {
 			return err
 		}
-		if err := watchAgents(ctx, out, logs, changed); err != nil {
+		if err := watchAgents(ctx, out, runs, changed); err != nil {
 			return err
 		}
 		// However long the queue, a tab takes at most a twentieth of a core.
@@ -43,33 +45,39 @@ func (b *Board) live(r *http.Request, out *events) error {
 	}
 }
 
-// liveLogs returns the paths of the live runs' transcripts, by signal.
-func (b *Board) liveLogs(running section) (map[string]string, error) {
-	logs := map[string]string{}
+// liveRuns returns the live runs' folders, by signal.
+func (b *Board) liveRuns(running section) (map[string]record.Dir, error) {
+	runs := map[string]record.Dir{}
 	for _, card := range running.Signals {
 		sig, err := b.engine.Journal().Signal(status.Card(card).ID())
 		if err != nil {
 			return nil, err
 		}
 		if sig.Live != nil {
-			logs[sig.ID] = b.engine.Executor().LogPath(sig.Live.ID)
+			runs[sig.ID] = record.Dir(filepath.Dir(b.engine.Executor().LogPath(sig.Live.ID)))
 		}
 	}
-	return logs, nil
+	return runs, nil
+}
+
+// activity is what a live run has last said, and has cost so far.
+type activity struct {
+	Line    string  `json:"line"`
+	CostUSD float64 `json:"cost_usd"`
 }
 
 // watchAgents returns when the overview is due again.
-func watchAgents(ctx context.Context, out *events, logs map[string]string, changed <-chan struct{}) error {
+func watchAgents(ctx context.Context, out *events, runs map[string]record.Dir, changed <-chan struct{}) error {
 	for due := time.After(refresh); ; {
-		lines := map[string]string{}
-		for signal, path := range logs {
-			lines[signal] = lastLine(path)
+		agents := map[string]activity{}
+		for signal, run := range runs {
+			agents[signal] = activity{Line: lastLine(run.Log()), CostUSD: run.Spent()}
 		}
-		if err := send(out, "activity", lines); err != nil {
+		if err := send(out, "activity", agents); err != nil {
 			return err
 		}
 		var again <-chan time.Time
-		if len(logs) > 0 {
+		if len(runs) > 0 {
 			again = time.After(time.Second)
 		}
 		select {
