@@ -17,8 +17,10 @@ type pick struct {
 func (d *decision) admit() {
 	picks, capped := turns(d.state, d.rules, d.now)
 	for _, p := range picks {
-		switch {
-		case p.run.overBudget() && (p.sig.Round.FollowUp != "" || p.run.Attempt > len(p.sig.Round.Attempts)):
+		switch fresh := p.run.Attempt > len(p.sig.Round.Attempts); {
+		case fresh && p.run.Attempt > d.rules.maxAttempts(p.sig):
+			d.fail(p.sig, p.sig.Reason) // the limit was lowered during the cooldown
+		case p.run.overBudget() && (fresh || p.sig.Round.FollowUp != ""):
 			d.fail(p.sig, d.rules.spentReason())
 		case p.run.overBudget():
 			d.escalate(p.sig, d.rules.spentReason())
@@ -29,7 +31,11 @@ func (d *decision) admit() {
 			}
 		}
 	}
-	if old := d.state.Global.Cap; !d.rules.Closed && (old.Reason != capped.Reason || !old.Until.Equal(capped.Until)) {
+	// When a cap lifts is not known until the runs before it have started.
+	if d.rules.Closed || capped.Reason != "" && len(picks) > 0 {
+		return
+	}
+	if old := d.state.Global.Cap; old.Reason != capped.Reason || !old.Until.Equal(capped.Until) {
 		d.global(&DispatchCapped{Cap: capped})
 		if old.Until.IsZero() && !capped.Until.IsZero() && d.now.Sub(d.state.Global.CapTold) > day {
 			d.notify(Notification{Pause: capped.String(), Capped: true})

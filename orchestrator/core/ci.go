@@ -46,7 +46,7 @@ func (in CISeen) decide(d *decision) error {
 		d.end(sig, &RoundEnded{Phase: Succeeded}, withReport)
 	case in.Outcome == CIFailed:
 		settle(CIFailed)
-		d.answerCI(sig, "CI failed: "+strings.Join(in.Failed, ", "), in.Text)
+		d.answerCI(sig, strings.Join(in.Failed, ", ")+" failed in CI", in.Text)
 	case in.Outcome == CIAbsent && in.Conflict:
 		settle(CIConflict)
 		d.fail(sig, "CI cannot run, because the pull request conflicts with its base")
@@ -64,7 +64,7 @@ func (in CISeen) decide(d *decision) error {
 // it answers the same failure as the last one.
 func (d *decision) answerCI(sig *Signal, reason, text string) {
 	if sig.Round.CIFollowUps >= MaxFollowUps {
-		d.fail(sig, fmt.Sprintf("CI still fails after %d follow-ups; %s", MaxFollowUps, reason))
+		d.fail(sig, fmt.Sprintf("CI still fails after %d follow-ups: %s", MaxFollowUps, reason))
 		return
 	}
 	d.emit(sig.ID, &FollowUpRequested{Kind: AfterCI, Reason: reason, Text: text})

@@ -1,7 +1,6 @@
 package core
 
 import (
-	"fmt"
 	"slices"
 	"time"
 )
@@ -75,7 +74,7 @@ func (in Claimed) decide(d *decision) error {
 		if phase != Succeeded && phase != Cancelled && phase != Refused {
 			phase = Failed
 		}
-		d.emit(sig.ID, &RoundEnded{Phase: phase, Reason: fmt.Sprintf("already worked by %s", in.Claim.Holder)})
+		d.emit(sig.ID, &RoundEnded{Phase: phase, Reason: "already worked by " + in.Claim.Holder, Elsewhere: true})
 	case in.Claim.Mine:
 		if !sig.Claim.Mine || !in.Claim.Expires.Equal(sig.Claim.Expires) {
 			d.emit(sig.ID, &ClaimTaken{Expires: in.Claim.Expires})

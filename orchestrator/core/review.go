@@ -27,7 +27,7 @@ func (in Reviewed) decide(d *decision) error {
 }
 
 func (s *Signal) takesReviews() bool {
-	return s.Settled() && s.Pull.Open() && len(s.Round.Attempts) > 0 && (s.Phase == Succeeded || s.Phase == Failed)
+	return s.Settled() && s.Pull.Open() && len(s.Round.Attempts) > 0 && !s.Round.Elsewhere && (s.Phase == Succeeded || s.Phase == Failed)
 }
 
 // ReviewDeclined records a review that gets no follow-up.

@@ -100,6 +100,8 @@ type RoundEnded struct {
 	Reason string `json:"reason,omitempty"`
 	// Unlabelled is set when the label or the issue went away.
 	Unlabelled bool `json:"unlabelled,omitempty"`
+	// Elsewhere is set when another sentinel ended it.
+	Elsewhere bool `json:"elsewhere,omitempty"`
 	// Withdrawn is set when a request that waits for this round goes with it.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 }
@@ -110,7 +112,7 @@ func (*RoundEnded) Type() string { return "round.ended" }
 func (c *RoundEnded) apply(_ *State, sig *Signal, _ Event) {
 	sig.enter(c.Phase, c.Reason, time.Time{})
 	sig.dropResult()
-	sig.Claim, sig.Round.FollowUp = Claim{}, ""
+	sig.Claim, sig.Round.FollowUp, sig.Round.Elsewhere = Claim{}, "", c.Elsewhere
 	sig.Round.Unlabelled = sig.Round.Unlabelled || c.Unlabelled
 	if c.Withdrawn {
 		sig.Next = nil

@@ -111,6 +111,9 @@ type Round struct {
 	Attempts []Attempt     `json:"attempts,omitempty"`
 	Evidence verdict.Grade `json:"evidence,omitempty"`
 
+	// Elsewhere is set once another sentinel has ended the round, and so answers its reviews.
+	Elsewhere bool `json:"elsewhere,omitempty"`
+
 	// NotBefore ends a cooldown or a back-off.
 	NotBefore time.Time `json:"not_before,omitzero"`
 	// Faults counts infrastructure failures since the last result.

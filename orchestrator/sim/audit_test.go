@@ -134,7 +134,7 @@ func (n *node) auditFollowUp(t *tab, signal string, kind core.FollowUp) {
 
 func (n *node) auditEnding(t *tab, signal string, ended *core.RoundEnded) {
 	t.active = false
-	if strings.HasPrefix(ended.Reason, "already worked") {
+	if ended.Elsewhere {
 		for r, h := range n.requests {
 			if r.signal == signal && h.ended && (r.event > t.request.event || r.event == t.request.event && !r.again.Before(t.request.again)) {
 				return
