@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/text"
@@ -14,118 +16,61 @@ import (
 // page is what the template shows.
 type page struct {
 	*core.Signal
-	// Verdict is that of the last run that says anything about the task.
-	Verdict      verdict.Verdict
-	Evidence     verdict.Evidence
-	FailedChecks []string
-	Warnings     []string
-	Findings     []string
-	Tests        []string
-	Notes        []string
-	TestDiff     string
-
-	Rows []row
-	// Commit is the result as it was published, or else as it was checked.
+	quoter
+	table
+	// Verdict is the last run's, and Commit its result as published, or else as checked.
+	Verdict verdict.Verdict
 	Commit  string
-	Outputs []verdict.Check
+
+	FailedChecks, Warnings, Findings, Tests, Notes list
+	// TestDiff ends with a whole line, and DiffCut says that there is more.
+	TestDiff string
+	DiffCut  bool
+
+	// Runs are the last ones, and Elapsed and CostUSD are those of all.
 	Runs    []core.EndedRun
 	Elapsed time.Duration
 	CostUSD float64
 }
 
-// row is one command's results on the three trees.
-type row struct{ Command, Base, Before, Result string }
+// list is the first items of a list, and how many more there are.
+type list struct {
+	Items []string
+	More  int
+}
 
 // newPage gives folded output and lists about room bytes in all.
 func newPage(h core.History, room int) page {
-	p := page{Signal: h.Signal, Runs: h.Runs[max(len(h.Runs)-30, 0):]}
+	items := max(room/1600, 1)
+	p := page{Signal: h.Signal, quoter: quoter{limit: min(200+room/16, 1000)}, Runs: h.Runs[max(len(h.Runs)-items-1, 0):]}
 	var last core.EndedRun
-	for _, run := range h.Runs {
-		p.Elapsed, p.CostUSD = p.Elapsed+run.Verdict.Elapsed, p.CostUSD+run.Verdict.CostUSD
-		if o := run.Verdict.Outcome; o != verdict.Infrastructure && o != verdict.Cancelled {
-			last = run
-		}
+	for _, last = range h.Runs {
+		p.Elapsed, p.CostUSD = p.Elapsed+last.Verdict.Elapsed, p.CostUSD+last.Verdict.CostUSD
 	}
-	p.Verdict, p.Evidence, p.Commit = last.Verdict, last.Verdict.Evidence, last.Verdict.Commit
-	if last.Head.Commit != "" {
-		p.Commit = last.Head.Commit
-	}
-	warnings := slices.Clone(p.Evidence.Warnings)
+	p.Verdict, p.Commit = last.Verdict, cmp.Or(last.Head.Commit, last.Verdict.Commit)
+	evidence := p.Verdict.Evidence
+	warnings := slices.Clone(evidence.Warnings)
 	for _, n := range last.Notices {
 		if n.Kind == verdict.Warned && !slices.Contains(warnings, n.Text) {
 			warnings = append(warnings, n.Text)
 		}
 	}
-	items := max(room/1600, 1)
-	p.Warnings, p.Findings, p.Notes = first(warnings, items), first(p.Evidence.Findings, items), first(p.Verdict.Notes, items)
-	p.Tests, p.FailedChecks = first(p.Evidence.Tests, items), first(h.FailedChecks, items)
-	p.TestDiff = text.Cut(p.Evidence.TestDiff, room/3)
-	p.tabulate(room, 2*items)
+	first := func(all []string) list { return list{all[:min(len(all), items)], max(len(all)-items, 0)} }
+	p.Warnings, p.Findings, p.Notes = first(warnings), first(evidence.Findings), first(p.Verdict.Notes)
+	p.Tests, p.FailedChecks = first(evidence.Tests), first(h.FailedChecks)
+	p.TestDiff = text.Cut(evidence.TestDiff, room/3)
+	if p.DiffCut = p.TestDiff != evidence.TestDiff; p.DiffCut {
+		p.TestDiff = p.TestDiff[:strings.LastIndexByte(p.TestDiff, '\n')+1]
+	}
+	p.table = tabulate(evidence.Checks, room/2, 2*items)
 	return p
-}
-
-func first(items []string, n int) []string {
-	if len(items) <= n {
-		return items
-	}
-	return append(slices.Clone(items[:n]), fmt.Sprintf("… and %d more", len(items)-n))
-}
-
-func (p *page) tabulate(room, maxRows int) {
-	for _, c := range p.Evidence.Checks {
-		if c.Kind == verdict.Setup && c.Passed || c.Tree == verdict.OldTestsTree {
-			continue
-		}
-		at := slices.IndexFunc(p.Rows, func(r row) bool { return r.Command == c.Command })
-		if at < 0 && len(p.Rows) == maxRows {
-			continue
-		}
-		if at < 0 {
-			at, p.Rows = len(p.Rows), append(p.Rows, row{Command: c.Command})
-		}
-		cell := &p.Rows[at].Result
-		switch c.Tree {
-		case verdict.BaseTree:
-			cell = &p.Rows[at].Base
-		case verdict.BeforeTree:
-			cell = &p.Rows[at].Before
-		}
-		word := outcome(c)
-		if *cell == word {
-			*cell += " twice"
-			continue
-		}
-		if *cell = strings.TrimPrefix(*cell+", then "+word, ", then "); !c.Passed && strings.TrimSpace(c.Output) != "" {
-			p.Outputs = append(p.Outputs, c)
-		}
-	}
-	for i := range p.Outputs {
-		p.Outputs[i].Output = text.Tail(p.Outputs[i].Output, min(room/2/len(p.Outputs), 6000))
-	}
-}
-
-func outcome(c verdict.Check) string {
-	if c.Passed {
-		return "✅ passes"
-	}
-	if c.Detail == "" {
-		return "❌ fails"
-	}
-	return "❌ fails (" + plain(c.Detail) + ")"
-}
-
-// HasBase reports whether anything ran on the base.
-func (p page) HasBase() bool {
-	return slices.ContainsFunc(p.Rows, func(r row) bool { return r.Base != "" })
-}
-
-// HasBefore reports whether anything ran on the base with the new tests.
-func (p page) HasBefore() bool {
-	return slices.ContainsFunc(p.Rows, func(r row) bool { return r.Before != "" })
 }
 
 // Replicates reports whether the result is a failing test, not a fix.
 func (p page) Replicates() bool { return p.Round.Proof == verdict.ProveFailure }
+
+// Pushed reports whether the last run's result is on its branch.
+func (p page) Pushed() bool { return p.Commit != "" && p.Commit == p.Head.Commit }
 
 // Cost is a run's dollars, where its harness reports any.
 func (page) Cost(run core.EndedRun) string {
@@ -135,13 +80,38 @@ func (page) Cost(run core.EndedRun) string {
 	return fmt.Sprintf("$%.2f", run.Verdict.CostUSD)
 }
 
+// Outcome says how a run ended, in a few words.
+func (p page) Outcome(v verdict.Verdict) string {
+	switch v.Outcome {
+	case verdict.Infrastructure:
+		return "infrastructure failure"
+	case verdict.Cancelled:
+		return "stopped"
+	}
+	return p.Plain(strings.ReplaceAll(string(v.Outcome), "_", " "))
+}
+
+// sentence starts a reason with a capital, and ends it with a stop.
+func sentence(reason string) string {
+	runes := []rune(strings.TrimSpace(reason))
+	if len(runes) == 0 {
+		return ""
+	}
+	// A first word such as a branch's name keeps its case.
+	if word, _, _ := strings.Cut(string(runes), " "); !strings.ContainsAny(word, "/._") {
+		runes[0] = unicode.ToUpper(runes[0])
+	}
+	if !strings.ContainsRune(".!?…", runes[len(runes)-1]) {
+		runes = append(runes, '.')
+	}
+	return string(runes)
+}
+
 func duration(d time.Duration) string {
 	if d < time.Second {
 		return "under 1s"
 	}
-	return d.Round(time.Second).String()
+	return strings.Replace(d.Round(time.Second).String(), "m0s", "m", 1)
 }
 
 func short(commit string) string { return commit[:min(len(commit), 10)] }
-
-func words(o verdict.Outcome) string { return plain(strings.ReplaceAll(string(o), "_", " ")) }

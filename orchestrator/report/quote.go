@@ -9,47 +9,104 @@ import (
 )
 
 // joiner is invisible, and stops GitHub from reading a mention, a reference or
-// a comment across it.
+// a directive across it.
 const joiner = "\u2060"
 
+// live finds what acts in prose or in a commit message. The joiner goes after
+// the first character of each match.
 var live = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)@\b|#\b|\bGH-\b|/issues/|/pull/|<!`)
+	return regexp.MustCompile(`(?i)@\w|#\d|GH-\d|/(issues|pull|discussions)/\d|<!--|\[\s*(skip|ci|no|actions)[ _-]|skip-checks:|\*NO_CI`)
 })
 
-func defuse(s string) string { return live().ReplaceAllString(s, "${0}"+joiner) }
+// forged finds the start of sentinel's marker.
+var forged = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<!--\s*sentinel`) })
 
-// plain puts a sentence inside a line of Markdown. What it has in backquotes
-// stays code, quoted afresh.
-func plain(s string) string {
-	parts := strings.Split(text.Cut(text.Line(s), 1000), "`")
+func defuse(pattern *regexp.Regexp, s string) string {
+	// One match can hide the start of another.
+	for pattern.MatchString(s) {
+		s = pattern.ReplaceAllStringFunc(s, func(match string) string { return match[:1] + joiner + match[1:] })
+	}
+	return s
+}
+
+// quoter puts other people's text into Markdown.
+type quoter struct {
+	// limit is the length in bytes of one sentence or command.
+	limit int
+	// copied is set for a description, which a squash merge may copy into a
+	// commit, where no fence counts. Elsewhere code stays exact, to be copied.
+	copied bool
+}
+
+func (q quoter) verbatim(s string) string {
+	if q.copied {
+		return defuse(live(), s)
+	}
+	return defuse(forged(), s)
+}
+
+// Plain puts a sentence inside a line. What it has in backquotes stays code.
+func (q quoter) Plain(s string) string {
 	var out strings.Builder
-	for i, part := range parts {
-		if i%2 == 1 && i < len(parts)-1 && part != "" && (i == 1 || parts[i-1] != "") {
-			out.WriteString(code(part))
+	for rest := shorten(text.Line(s), q.limit); rest != ""; {
+		before, after, _ := strings.Cut(rest, "`")
+		quoted, after, closed := strings.Cut(after, "`")
+		// Two spans side by side would read as one.
+		if !closed || strings.TrimSpace(quoted) == "" || before == "" && out.Len() > 0 {
+			out.WriteString(escape(rest))
+			break
+		}
+		out.WriteString(escape(before) + q.Code(quoted))
+		rest = after
+	}
+	return unblock(out.String())
+}
+
+func escape(s string) string {
+	var out strings.Builder
+	for _, r := range defuse(live(), s) {
+		switch {
+		case r == '`':
+			out.WriteString("&grave;") // an escaped one would still lengthen a span's closer
 			continue
+		case strings.ContainsRune("\\*_[]<>|~&$", r):
+			out.WriteByte('\\')
 		}
-		for _, r := range defuse(part) {
-			if strings.ContainsRune("\\*_[]<>|~&$", r) {
-				out.WriteByte('\\')
-			}
-			out.WriteRune(r)
-		}
+		out.WriteRune(r)
 	}
 	return out.String()
 }
 
-// prose fences an agent's own words. They are defused too, since a squash
-// merge can copy a description into a commit, where no fence counts.
-func prose(s string) string {
-	return text.Fence(wrap(defuse(text.Cut(text.Terminal(strings.TrimSpace(s)), 4000)), 100), "text")
+// unblock keeps a sentence from starting a heading, a list or a rule.
+func unblock(s string) string {
+	rest := strings.TrimLeft(s, "0123456789")
+	marks := "#-+="
+	if rest != s {
+		marks = ".)"
+	}
+	if strings.IndexAny(rest, marks) != 0 {
+		return s
+	}
+	return s[:len(s)-len(rest)] + `\` + rest
 }
 
-// fenced quotes output or a diff.
-func fenced(info, s string) string {
-	return text.Fence(defuse(text.Terminal(strings.TrimRight(s, "\n"))), info)
+// Code quotes a command or a name inside a line.
+func (q quoter) Code(s string) string { return text.Code(q.verbatim(shorten(text.Line(s), q.limit))) }
+
+// Fenced quotes output or a diff.
+func (q quoter) Fenced(info, s string) string { return text.Fence(q.verbatim(text.Terminal(s)), info) }
+
+// Prose fences an agent's own words.
+func (q quoter) Prose(s string) string {
+	return q.Fenced("text", wrap(shorten(strings.TrimSpace(text.Terminal(s)), 4*q.limit), 100))
 }
 
-func code(s string) string { return text.Code(defuse(text.Cut(s, 600))) }
+func shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	return text.Cut(s, limit) + "…"
+}
 
 // wrap breaks long lines at spaces, since a fence does not.
 func wrap(s string, width int) string {
@@ -66,15 +123,4 @@ func wrap(s string, width int) string {
 		out.WriteString(line)
 	}
 	return out.String()
-}
-
-// inert makes a title safe in a commit message, which has no quoting: it loses
-// what would mention, close or skip.
-func inert(s string) string {
-	s = strings.NewReplacer("[", "(", "]", ")").Replace(text.Line(text.Visible(s)))
-	s = live().ReplaceAllStringFunc(s, func(mark string) string { return strings.Trim(mark, "@#-/<!") + " " })
-	if s = strings.Join(strings.Fields(s), " "); len(s) > 120 {
-		return text.Cut(s, 119) + "…"
-	}
-	return s
 }

@@ -6,13 +6,10 @@ package report
 
 import (
 	_ "embed"
-	"fmt"
 	"strings"
 	"sync"
 	"text/template"
 
-	"sentinel/dispatch/verdict"
-	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
 )
 
@@ -25,7 +22,7 @@ var source string
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"plain": plain, "prose": prose, "code": code, "fenced": fenced, "duration": duration, "short": short, "words": words,
+		"duration": duration, "short": short, "shorten": shorten, "sentence": sentence,
 	}).Parse(source))
 })
 
@@ -40,41 +37,18 @@ func Comment(h core.History) string {
 // PullRequest is the description of the result that was pushed last.
 func PullRequest(h core.History) string { return render("pull", h) }
 
-// render shrinks the folded output and the lists until the text fits.
+// render shrinks every part until the whole fits, as it does with no room at
+// all. Cutting it instead could leave a fence open.
 func render(name string, h core.History) string {
 	for room := 32_000; ; room /= 2 {
+		p := newPage(h, room)
+		p.copied = name == "pull"
 		var out strings.Builder
-		if err := templates().ExecuteTemplate(&out, name, newPage(h, room)); err != nil {
+		if err := templates().ExecuteTemplate(&out, name, p); err != nil {
 			panic(err) // the template is fixed, and its data is typed
 		}
-		if out.Len() <= MaxBytes || room == 0 {
-			return text.Cut(tidy(out.String()), MaxBytes)
+		if out.Len() < MaxBytes || room == 0 {
+			return strings.TrimSpace(out.String()) + "\n"
 		}
 	}
-}
-
-func tidy(markdown string) string { return strings.TrimSpace(markdown) + "\n" }
-
-// Title names a pull request, and its first commit.
-func Title(h core.History) string {
-	sig, title := h.Signal, inert(h.Trigger.Title)
-	switch {
-	case sig.Issue == 0:
-		return title
-	case sig.Round.Proof == verdict.ProveFailure:
-		return fmt.Sprintf("Reproduce #%d: %s", sig.Issue, title)
-	}
-	return fmt.Sprintf("%s (#%d)", title, sig.Issue)
-}
-
-// CommitMessage describes a run's result.
-func CommitMessage(h core.History, run core.Run, v verdict.Verdict) string {
-	subject := Title(h)
-	switch h.Signal.Round.FollowUp {
-	case core.AfterCI:
-		subject = "Answer CI: " + subject
-	case core.AfterReview:
-		subject = "Address the review: " + subject
-	}
-	return fmt.Sprintf("%s\n\nEvidence: %s\nModel: %s\n", subject, v.Evidence.Grade, inert(run.Model))
 }
