@@ -16,7 +16,7 @@ test:
 
 lint:
 	@.ci/setup lint
-	.tools/bin/golangci-lint run ./...
+	.tools/lint/bin/golangci-lint run ./...
 
 bench:
 	@.ci/setup test

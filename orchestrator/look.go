@@ -10,6 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sentinel/dispatch/mirror"
+	"sentinel/internal/git"
 	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
 	"sentinel/sources/github"
@@ -89,15 +91,19 @@ func (l *looker) look(ctx context.Context, look core.Look) error {
 	switch {
 	case pull.Closed:
 	case look.CI:
-		return l.readCI(ctx, at.client, look, pull)
+		return l.readCI(ctx, at, look, pull)
 	case look.Reviews:
 		return l.readReviews(ctx, at.client, look)
 	}
 	return nil
 }
 
-func (l *looker) readCI(ctx context.Context, client *github.Client, look core.Look, pull github.Pull) error {
-	ci, err := client.CI(ctx, look.Commit)
+func (l *looker) readCI(ctx context.Context, at *site, look core.Look, pull github.Pull) error {
+	commit, err := builtOn(ctx, at.mirror, look.Commit, pull.HeadSHA)
+	if err != nil {
+		return err
+	}
+	ci, err := at.client.CI(ctx, commit)
 	if github.Permanent(err) {
 		ci, err = github.CI{State: github.Pending}, nil // the core's limit ends the wait
 	}
@@ -112,6 +118,26 @@ func (l *looker) readCI(ctx context.Context, client *github.Client, look core.Lo
 		seen.Failed = append(seen.Failed, text.Cut(l.redactor.String(name), 200))
 	}
 	return l.submit(ctx, seen)
+}
+
+// builtOn returns a pull request's head if a person has pushed it on top of
+// sentinel's commit, whose own checks may then have been cancelled. GitHub can
+// also report a head from before that commit, whose checks mean nothing.
+func builtOn(ctx context.Context, m *mirror.Mirror, ours, head string) (string, error) {
+	if head == ours || !git.IsID(head) {
+		return ours, nil
+	}
+	base, unknown := m.MergeBase(ctx, ours, head)
+	if unknown != nil {
+		if err := m.Refresh(ctx); err != nil {
+			return "", err
+		}
+		base, _ = m.MergeBase(ctx, ours, head)
+	}
+	if base == ours {
+		return head, nil
+	}
+	return ours, nil
 }
 
 func (l *looker) readReviews(ctx context.Context, client *github.Client, look core.Look) error {
