@@ -61,7 +61,7 @@ func (f filter) matches(card status.Card) bool {
 		return false
 	}
 	inState := func(state string) bool {
-		return state == string(card.State()) || state == "review" && hasOpenPull(card)
+		return state == string(card.State()) || state == "review" && card.HasOpenPull()
 	}
 	if len(f.states) > 0 && !slices.ContainsFunc(f.states, inState) {
 		return false

@@ -86,14 +86,14 @@ func (b *Board) overview(now time.Time) (overview, error) {
 
 func (v *overview) place(open status.Card) {
 	switch state := open.State(); {
-	case hasAgent(open):
+	case open.HasAgent():
 		v.Agents++
 		v.Running.add(open, runningRows)
 	case state == core.Running:
 		v.Running.add(open, runningRows)
 	case state == core.Queued || state == core.Cooldown:
 		v.Queue.add(open, sectionRows)
-	case hasOpenPull(open):
+	case open.HasOpenPull():
 		v.Review.add(open, sectionRows)
 	default: // it has ended, and only its report is still to be posted
 		v.Finished.add(open, sectionRows)

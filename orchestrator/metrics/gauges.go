@@ -74,10 +74,10 @@ func (g *gauges) setOpen(list journal.Listing, now time.Time) {
 		state := open.State()
 		states[state]++
 		unsent += gjson.GetBytes(open.Card, "unsent.#").Int()
-		if hasAgent(open.Card) {
+		if open.HasAgent() {
 			agents++
 		}
-		if hasOpenPull(open.Card) {
+		if open.HasOpenPull() {
 			pulls++
 		}
 		if state == core.Queued {
