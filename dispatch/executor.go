@@ -3,6 +3,7 @@ package dispatch
 import (
 	"context"
 
+	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 )
@@ -15,6 +16,7 @@ type Executor interface {
 	Run(ctx context.Context, id string, prepare func(context.Context) (Job, error), notify func(verdict.Notice)) (verdict.Verdict, error)
 	Cancel(id string) error
 	Say(id, text string) error
+	Record(id string) record.Dir
 	Bundle(id string) string
 	LogPath(id string) string
 	Release(id string)
