@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -68,7 +67,7 @@ func (op Op[In, Out]) remote(ctx context.Context, dir statedir.Dir, in In) (out 
 	response, err := transport.RoundTrip(request)
 	if err == nil {
 		defer response.Body.Close()
-		body, err = io.ReadAll(response.Body)
+		body, err = readBody(response)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -80,7 +79,18 @@ func (op Op[In, Out]) remote(ctx context.Context, dir statedir.Dir, in In) (out 
 	case response.StatusCode != http.StatusOK:
 		return out, errors.New(strings.TrimSpace(string(body)))
 	}
+	if raw, ok := any(&out).(*Raw); ok {
+		*raw = body
+		return out, nil
+	}
 	return out, json.Unmarshal(body, &out)
+}
+
+// readBody spares a large answer the copying of a buffer that grows.
+func readBody(r *http.Response) ([]byte, error) {
+	body := bytes.NewBuffer(make([]byte, 0, r.ContentLength+1+bytes.MinRead))
+	_, err := body.ReadFrom(r.Body)
+	return body.Bytes(), err
 }
 
 func (op Op[In, Out]) local(ctx context.Context, dir statedir.Dir, in In) (out Out, err error) {
@@ -102,7 +112,7 @@ func (op Op[In, Out]) local(ctx context.Context, dir statedir.Dir, in In) (out O
 		defer lock.Close()
 		open = ledger.Open
 	}
-	var s service
+	s := service{dir: dir}
 	if s.journal.Ledger, err = open(dir.Ledger(), pause); err != nil {
 		return out, err
 	}

@@ -6,20 +6,14 @@ package control
 import (
 	"context"
 	"errors"
-	"os"
 
+	"sentinel/dispatch"
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
+	"sentinel/orchestrator/stats"
+	"sentinel/orchestrator/status"
 )
-
-// service is what operations work on.
-type service struct {
-	journal journal.Journal
-	submit  func(context.Context, core.Input) error
-	// engine is nil when no daemon is up.
-	engine *orchestrator.Engine
-}
 
 // access says what an operation needs when no daemon is up.
 type access int
@@ -40,11 +34,14 @@ type Op[In, Out any] struct {
 // None is the argument or result of an operation that has none.
 type None struct{}
 
-// Snapshot is the state at one instant.
-type Snapshot struct {
-	State *core.State
-	// More is set when older signals were left out.
-	More bool
+// Raw is a result that is large and already encoded, and so crosses the socket as it is.
+type Raw []byte
+
+// Pulse is the little that can be read in constant time.
+type Pulse struct {
+	// Seq is the number of the last event.
+	Seq    uint64
+	Global core.Global
 	// Daemon is nil when none is up.
 	Daemon *Daemon
 }
@@ -54,31 +51,57 @@ type Daemon struct {
 	PID int `json:"pid"`
 	// Polling is false for one that only serves a kickoff.
 	Polling bool `json:"polling"`
+	// Dashboard is where the dashboard and /metrics listen, if they do.
+	Dashboard string `json:"dashboard,omitempty"`
 }
 
-// Page selects events: those of one signal, or with none named, all.
-type Page struct {
-	Signal string
-	After  uint64
-	Limit  int
+// Span selects statistics.
+type Span struct {
+	// Repo is a repository's ID, or 0 for all.
+	Repo int64
+	Days int
 }
+
+// Message is a line for a live run's agent.
+type Message struct{ Run, Text string }
+
+// maxFound is far above the signals that share an issue's number.
+const maxFound = 500
 
 // The operations.
 var (
-	// State takes how many finished signals to include; a negative number means all.
-	State = Op[int, Snapshot]{"state", reads, func(_ context.Context, s service, limit int) (snap Snapshot, err error) {
-		if s.engine != nil {
-			snap.Daemon = &Daemon{PID: os.Getpid(), Polling: s.engine.Mode != orchestrator.ByHand}
-		}
-		snap.State, snap.More, err = s.journal.Recent(limit)
-		return snap, err
+	Ping = Op[None, Pulse]{"ping", reads, func(_ context.Context, s service, _ None) (p Pulse, err error) {
+		p.Daemon = s.daemon()
+		p.Global, p.Seq, err = s.journal.Global()
+		return p, err
 	}}
+	// State takes how many closed signals to include; a negative number means all.
+	State = Op[int, *core.State]{"state", reads, func(_ context.Context, s service, limit int) (*core.State, error) {
+		state, _, err := s.journal.Recent(limit)
+		return state, err
+	}}
+	// Status returns the JSON of an Overview.
+	Status = Op[Query, Raw]{"status", reads, overview}
 	// Find takes the start of an ID.
 	Find = Op[string, []*core.Signal]{"find", reads, func(_ context.Context, s service, prefix string) ([]*core.Signal, error) {
-		return s.journal.Matching(prefix)
+		return s.journal.FirstMatching(prefix, maxFound)
 	}}
-	Events = Op[Page, []journal.Entry]{"events", reads, func(_ context.Context, s service, p Page) ([]journal.Entry, error) {
-		return s.journal.Entries(p.Signal, p.After, p.Limit)
+	// Show takes an ID.
+	Show  = Op[string, status.Story]{"show", reads, story}
+	Stats = Op[Span, stats.Report]{"stats", reads, func(_ context.Context, s service, span Span) (stats.Report, error) {
+		return s.journal.Stats(span.Repo, span.Days, journal.Now())
+	}}
+	// Events returns a journal.Entry on each line.
+	Events = Op[journal.Page, Raw]{"events", reads, func(_ context.Context, s service, p journal.Page) (Raw, error) {
+		return s.journal.Lines(p)
+	}}
+	// Transcript takes a run's ID, and returns the path of its log.
+	Transcript = Op[string, string]{"transcript", reads, func(_ context.Context, s service, run string) (path string, err error) {
+		err = s.execute(func(e dispatch.Executor) error {
+			path = e.LogPath(run)
+			return nil
+		})
+		return path, err
 	}}
 	Verify = Op[None, journal.Tally]{"verify", reads, func(_ context.Context, s service, _ None) (journal.Tally, error) {
 		return s.journal.Verify()
@@ -92,14 +115,24 @@ var (
 	Retry     = command[core.Retry]("retry")
 	SetPaused = command[core.SetPaused]("pause")
 	Interrupt = command[core.Interrupt]("interrupt")
+	Say       = Op[Message, None]{"say", writes, func(_ context.Context, s service, m Message) (None, error) {
+		return None{}, s.execute(func(e dispatch.Executor) error { return e.Say(m.Run, m.Text) })
+	}}
 
+	// Link returns the URL that opens the dashboard.
+	Link = Op[None, string]{"dashboard", needsDaemon, func(_ context.Context, s service, _ None) (string, error) {
+		if s.dashboard == nil {
+			return "", errors.New("only `sentinel run` without --once has a dashboard")
+		}
+		return s.dashboard.Link()
+	}}
 	// Kickoff returns the signal's ID.
 	Kickoff = Op[orchestrator.Errand, string]{"kickoff", needsDaemon, func(ctx context.Context, s service, errand orchestrator.Errand) (string, error) {
 		return s.engine.Kickoff(ctx, errand)
 	}}
 	// Reload returns the new config's warnings.
 	Reload = Op[None, []string]{"reload", needsDaemon, func(ctx context.Context, s service, _ None) ([]string, error) {
-		return s.engine.Reload(ctx)
+		return reload(ctx, s.engine)
 	}}
 	// Stop takes whether to end the agents too.
 	Stop = Op[bool, None]{"stop", needsDaemon, func(ctx context.Context, s service, now bool) (None, error) {
@@ -107,14 +140,19 @@ var (
 	}}
 )
 
-var served = []handler{State, Find, Events, Verify, Backup, Cancel, Retry, SetPaused, Interrupt, Kickoff, Reload, Stop}
+func served() []handler {
+	return []handler{
+		Ping, State, Status, Find, Show, Stats, Events, Transcript, Verify, Backup,
+		Cancel, Retry, SetPaused, Interrupt, Say, Link, Kickoff, Reload, Stop,
+	}
+}
 
 func command[In core.Input](name string) Op[In, None] {
 	return Op[In, None]{name, writes, func(ctx context.Context, s service, in In) (None, error) { return None{}, s.submit(ctx, in) }}
 }
 
 // ErrDown is the answer to an operation that needs a daemon when none is up.
-var ErrDown = errors.New("sentinel is not running")
+var ErrDown = errors.New("sentinel is not running; `sentinel run` starts it")
 
 // ErrNoLedger is the answer before sentinel has first run.
 var ErrNoLedger = errors.New("there is no ledger yet; `sentinel run` or `sentinel kickoff` starts one")

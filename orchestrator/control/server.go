@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"strconv"
 	"time"
 
 	"sentinel/orchestrator"
@@ -29,12 +30,19 @@ func (op Op[In, Out]) mount(mux *http.ServeMux, s service) {
 			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
 			return
 		}
-		_ = json.NewEncoder(w).Encode(out) // fails only if the client has left
+		// Writing fails only if the client has left.
+		if raw, ok := any(out).(Raw); ok {
+			w.Header().Set("Content-Length", strconv.Itoa(len(raw)))
+			_, _ = w.Write(raw)
+		} else {
+			_ = json.NewEncoder(w).Encode(out)
+		}
 	})
 }
 
 // Serve returns the job that answers on the engine's socket until its ctx ends.
-func Serve(e *orchestrator.Engine) func(context.Context) error {
+// board may be nil.
+func Serve(e *orchestrator.Engine, board Dashboard) orchestrator.Job {
 	return func(ctx context.Context) error {
 		path, err := e.Dir.Socket()
 		if err != nil {
@@ -52,8 +60,8 @@ func Serve(e *orchestrator.Engine) func(context.Context) error {
 			return errors.Join(err, listener.Close())
 		}
 		mux := http.NewServeMux()
-		for _, op := range served {
-			op.mount(mux, service{journal: e.Journal(), submit: e.Submit, engine: e})
+		for _, op := range served() {
+			op.mount(mux, service{journal: e.Journal(), submit: e.Submit, engine: e, dashboard: board})
 		}
 		server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
 		failed := make(chan error, 1)

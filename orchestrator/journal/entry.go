@@ -2,7 +2,10 @@ package journal
 
 import (
 	"encoding/json"
+	"strconv"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
@@ -22,6 +25,17 @@ func (e Entry) Event() (core.Event, error) { return decodeEvent(e.record()) }
 
 func (e Entry) record() ledger.Record {
 	return ledger.Record{Seq: e.Seq, Time: e.Time, Type: e.Type, Stream: e.Signal, Data: e.Data}
+}
+
+// appendLine writes what encoding an Entry would, without parsing its data again.
+func appendLine(line []byte, r ledger.Record) []byte {
+	line = strconv.AppendUint(append(line, `{"seq":`...), r.Seq, 10)
+	line = r.Time.AppendFormat(append(line, `,"time":"`...), time.RFC3339Nano)
+	line = gjson.AppendJSONString(append(line, `","type":`...), r.Type)
+	if r.Stream != "" {
+		line = gjson.AppendJSONString(append(line, `,"signal":`...), r.Stream)
+	}
+	return append(append(append(line, `,"data":`...), r.Data...), "}\n"...)
 }
 
 // Entries returns up to limit events after the one numbered after: of one

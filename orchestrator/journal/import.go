@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/tidwall/pretty"
+
 	"sentinel/ledger"
 )
 
@@ -36,6 +38,8 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 			if err := lines.Decode(&entry); err != nil {
 				return fmt.Errorf("line %d: %w", state.Seq+2, err)
 			}
+			// An export that was reformatted must still give one line an event.
+			entry.Data = pretty.Ugly(entry.Data)
 			if err := state.apply(entry.record()); err != nil {
 				return err
 			}

@@ -1,8 +1,10 @@
 package status
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -66,3 +68,40 @@ func (c Card) RepoID() int64 { return gjson.GetBytes(c, "repo_id").Int() }
 
 // State is the signal's.
 func (c Card) State() core.Phase { return core.Phase(gjson.GetBytes(c, "state").Str) }
+
+// Unpriced names the models of the signal's attempts whose cost is unknown.
+func (c Card) Unpriced() (models []string) {
+	for _, model := range gjson.GetBytes(c, "attempts.#(unpriced==true)#.model").Array() {
+		models = append(models, model.Str)
+	}
+	return models
+}
+
+// Latest returns the n cards that changed last, in no order. Of those that
+// changed together it takes the later.
+func Latest[C interface{ updated() time.Time }](cards []C, n int) []C {
+	if len(cards) <= n {
+		return cards
+	}
+	times, order := make([]int64, len(cards)), make([]int, len(cards))
+	for i, c := range cards {
+		times[i], order[i] = c.updated().UnixNano(), i
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(times[a], times[b]), a-b) })
+	latest := make([]C, n)
+	for i, at := range order[len(order)-n:] {
+		latest[i] = cards[at]
+	}
+	return latest
+}
+
+func (c Card) updated() time.Time { return gjson.GetBytes(c, "updated").Time() }
+
+// HasAgent reports whether the signal has a live run.
+func (c Card) HasAgent() bool { return gjson.GetBytes(c, "started").Exists() }
+
+// HasOpenPull reports whether the signal's pull request awaits a decision.
+func (c Card) HasOpenPull() bool {
+	state := gjson.GetBytes(c, "pull_request_state").Str
+	return state == "draft" || state == "open"
+}

@@ -105,10 +105,11 @@ func reason(sig *core.Signal, g core.Global, now time.Time) string {
 	case now.Before(sig.Round.NotBefore):
 		return fmt.Sprintf("%s; next run at %s", sig.Reason, stamp(sig.Round.NotBefore))
 	}
-	return cmp.Or(hold(g), sig.Reason, inLine)
+	return cmp.Or(hold(g), sig.Reason, InLine)
 }
 
-const inLine = "waiting for its turn"
+// InLine is the reason of a signal that only others keep waiting.
+const InLine = "waiting for its turn"
 
 func waits(sig *core.Signal) bool {
 	return (sig.Phase == core.Queued || sig.Phase == core.Cooldown) && sig.Round.Number > 0

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -11,21 +10,20 @@ import (
 )
 
 func (a *app) cancelCommand() *cobra.Command {
-	return &cobra.Command{
+	return a.onSignal(&cobra.Command{
 		Use:     "cancel SIGNAL",
 		Short:   "End a signal's round, and its agent",
-		Long:    "End a signal's round, and its agent.\n\n" + addressHelp,
+		Long:    "End a signal's round, and its agent.",
 		Example: "  sentinel cancel 42",
 		Args:    cobra.ExactArgs(1),
-		RunE: onSignal(func(ctx context.Context, t target, _ []string) error {
-			if _, err := control.Cancel.Call(ctx, t.dir, core.Cancel{About: t.about()}); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.out, "%s is cancelled.\n", t.ID)
-			if t.Live == nil || t.dir.Free() != nil {
-				return nil
-			}
-			return endRuns(t.dir, t.Live.ID)
-		}),
-	}
+	}, func(ctx context.Context, t target, _ []string) error {
+		if _, err := control.Cancel.Call(ctx, t.dir, core.Cancel{About: t.about()}); err != nil {
+			return err
+		}
+		a.say("%s is cancelled.", t.ID)
+		if t.Live == nil || t.dir.Free() != nil {
+			return nil // a daemon ends the agent, wherever it runs
+		}
+		return a.endRuns(t.dir, t.Signal)
+	})
 }

@@ -4,6 +4,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -34,7 +35,12 @@ type app struct {
 	in       io.Reader
 	out, err io.Writer
 	now      func() time.Time
+	// repo is --repo, as it was given.
+	repo string
 }
+
+// errTold is the error of a command that has said what went wrong.
+var errTold = errors.New("already told")
 
 // Main runs a command line and returns its exit status.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer, program Program) int {
@@ -52,7 +58,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer, program Prog
 	root := (&app{Program: program, in: stdin, out: stdout, err: stderr, now: time.Now}).root()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(stderr, program.Name+":", text.Terminal(err.Error()))
+		if !errors.Is(err, errTold) {
+			fmt.Fprintln(stderr, program.Name+":", text.Terminal(err.Error()))
+		}
 		return 1
 	}
 	return 0
@@ -63,9 +71,11 @@ func (a *app) root() *cobra.Command {
 		Use:   a.Name,
 		Short: "Turn labelled GitHub issues into draft pull requests, with proof",
 		Example: `  sentinel init --enable && sentinel run
-  sentinel status`,
-		SilenceUsage: true, SilenceErrors: true,
+  sentinel status --watch
+  sentinel show 42`,
+		Version: thisBuild().String(), SilenceUsage: true, SilenceErrors: true,
 	}
+	a.addRepoFlag(root)
 	root.SetIn(a.in)
 	root.SetOut(a.out)
 	root.SetErr(a.err)
@@ -80,10 +90,11 @@ func (a *app) root() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Start and stop", a.initCommand(), a.runCommand(), a.kickoffCommand(), a.stopCommand(), a.demoCommand())
-	group("Look", a.statusCommand(), a.eventsCommand(), a.logsCommand(), a.attachCommand())
+	group("Start and stop", a.initCommand(), a.runCommand(), narrowed(a.kickoffCommand()), a.reloadCommand(), a.stopCommand(), a.demoCommand())
+	group("Look", narrowed(a.statusCommand()), a.showCommand(), a.logsCommand(), narrowed(a.eventsCommand()), narrowed(a.statsCommand()),
+		a.attachCommand(), a.dashboardCommand())
 	group("Steer", a.retryCommand(), a.cancelCommand(), a.sayCommand(), a.pauseCommand(), a.resumeCommand())
-	group("Maintain", a.configCommand(), a.serviceCommand(), a.versionCommand(), a.ledgerCommand(), a.playbookCommand(),
+	group("Maintain", narrowed(a.doctorCommand()), a.configCommand(), a.serviceCommand(), a.versionCommand(), a.ledgerCommand(), a.playbookCommand(),
 		&cobra.Command{Use: "hookgate", Short: "The embedded gate; see `sentinel hookgate help`", Run: func(*cobra.Command, []string) {
 			hookgate.Main([]string{"help"}, a.in, a.out, a.err)
 		}})

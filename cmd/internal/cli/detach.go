@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/statedir"
 )
 
@@ -39,7 +38,7 @@ func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error 
 	if err != nil {
 		return err
 	}
-	child := exec.Command(self, "run", "--speed", strconv.Itoa(o.speed), "--once="+strconv.FormatBool(o.once))
+	child := exec.Command(self, "run", "--speed", strconv.Itoa(o.speed), "--once="+strconv.FormatBool(o.once), "--log-format", o.logFormat)
 	child.Stdout, child.Stderr, child.SysProcAttr = log, log, &syscall.SysProcAttr{Setsid: true}
 	if err := child.Start(); err != nil {
 		return err
@@ -55,11 +54,11 @@ func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error 
 				return nil
 			}
 			said, _ := io.ReadAll(io.NewSectionReader(log, start, maxLogBytes))
-			return fmt.Errorf("the daemon did not start:\n%s", strings.TrimSpace(string(said)))
+			return fmt.Errorf("the daemon did not start:\n%s", strings.TrimSpace(strings.ReplaceAll("\n"+string(said), "\n"+a.Name+": ", "\n")))
 		case <-time.After(10 * time.Millisecond):
 		}
-		if snap, err := control.State.Call(ctx, dir, 0); err == nil && snap.Daemon != nil && snap.Daemon.PID == child.Process.Pid {
-			fmt.Fprintf(a.out, "sentinel is running (pid %d), and logs to %s\n", snap.Daemon.PID, dir.Log())
+		if p, err := pulse(ctx, dir); err == nil && p.Daemon != nil && p.Daemon.PID == child.Process.Pid {
+			a.say("sentinel is running (pid %d), and logs to %s", p.Daemon.PID, dir.Log())
 			return nil
 		}
 	}

@@ -18,19 +18,19 @@ type host struct {
 	ended   chan error
 }
 
-// ensure returns the state once some engine answers.
-func (h *host) ensure(ctx context.Context) (control.Snapshot, error) {
+// ensure returns once some engine answers.
+func (h *host) ensure(ctx context.Context) (control.Pulse, error) {
 	for {
-		snap, err := snapshot(ctx, h.project.Dir, 0)
-		if err != nil || snap.Daemon != nil {
-			return snap, err
+		p, err := pulse(ctx, h.project.Dir)
+		if err != nil || p.Daemon != nil {
+			return p, err
 		}
 		if h.stop != nil {
-			return snap, cmp.Or(h.close(), errors.New("sentinel was stopped; the next run or kickoff takes the work up"))
+			return p, cmp.Or(h.close(), errors.New("sentinel was stopped; the next run or kickoff takes the work up"))
 		}
 		err = h.start(ctx)
 		if _, taken := errors.AsType[*statedir.Taken](err); err != nil && !taken {
-			return snap, err
+			return p, err
 		}
 	}
 }
@@ -44,7 +44,7 @@ func (h *host) start(ctx context.Context) error {
 	ctx, h.stop = context.WithCancel(context.WithoutCancel(ctx))
 	h.ended = make(chan error, 1)
 	go func() {
-		h.ended <- errors.Join(engine.Run(ctx, control.Serve(engine)), engine.Close())
+		h.ended <- errors.Join(engine.Run(ctx, control.Serve(engine, nil)), engine.Close())
 		close(h.ended)
 	}()
 	return nil

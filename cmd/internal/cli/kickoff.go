@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -38,114 +38,135 @@ branch. An issue ends in a pull request, as if it had been labelled.`,
   sentinel kickoff --issue 42 --model claude-opus-4-6 --timeout 1h`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, args []string) error {
-			errand, err := o.errand(strings.Join(args, " "))
+			errand, issue, err := o.errand(strings.Join(args, " "))
 			if err != nil {
 				return err
 			}
-			return a.kickoff(cmd.Context(), errand, o.speed)
+			return a.kickoff(cmd.Context(), errand, issue, o.speed)
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&o.issue, "issue", "", "work on issue `N`")
+	flags.StringVar(&o.issue, "issue", "", "work on `ISSUE`: its number or URL")
 	flags.StringVar(&o.verify, "verify", "", "`LEVEL`: local, ci or thorough (default: kickoff_verification)")
 	flags.StringVar(&o.model, "model", "", "the `MODEL` (default: sentinel.default_agent.model)")
 	flags.StringVar(&o.timeout, "timeout", "", "a `TIME` such as 90s or 1h, or a number of minutes")
 	flags.IntVar(&o.speed, "speed", 1, "as for run, when no daemon is up")
+	offer(cmd, "verify", string(config.Local), string(config.CI), string(config.Thorough))
 	return cmd
 }
 
-func (o kickoffOptions) errand(task string) (orchestrator.Errand, error) {
-	e := orchestrator.Errand{Task: strings.TrimSpace(task), Manual: core.Manual{Model: o.model, Level: config.Level(strings.ToLower(o.verify))}}
+func (o kickoffOptions) errand(task string) (e orchestrator.Errand, issue issueAddress, _ error) {
+	e = orchestrator.Errand{Task: strings.TrimSpace(task), Manual: core.Manual{Model: o.model, Level: config.Level(strings.ToLower(o.verify))}}
 	if (e.Task == "") == (o.issue == "") {
-		return e, errors.New(`give either a task, as in sentinel kickoff "Add a --quiet flag", or --issue N`)
+		return e, issue, errors.New(`give either a task, as in sentinel kickoff "Add a --quiet flag", or --issue N`)
 	}
 	if o.issue != "" {
 		var ok bool
-		if e.Issue, ok = issueNumber(o.issue); !ok {
-			return e, fmt.Errorf("--issue is %q; use an issue's number or URL", o.issue)
+		if issue, ok = parseIssue(o.issue); !ok {
+			return e, issue, fmt.Errorf("--issue is %q; use an issue's number or URL", o.issue)
 		}
 	}
 	if !slices.Contains([]config.Level{"", config.Local, config.CI, config.Thorough}, e.Manual.Level) {
-		return e, fmt.Errorf("--verify is %q; use local, ci or thorough", o.verify)
+		return e, issue, fmt.Errorf("--verify is %q; use local, ci or thorough", o.verify)
 	}
 	if timeout := o.timeout; timeout != "" {
 		if _, err := strconv.ParseFloat(timeout, 64); err == nil {
 			timeout += "m"
 		}
 		if e.Manual.Timeout, _ = time.ParseDuration(timeout); e.Manual.Timeout < time.Second {
-			return e, fmt.Errorf("--timeout is %q; use a time such as 90s or 1h, or a number of minutes", o.timeout)
+			return e, issue, fmt.Errorf("--timeout is %q; use a time such as 90s or 1h, or a number of minutes", o.timeout)
 		}
 	}
-	return e, nil
+	return e, issue, nil
 }
 
-func (a *app) kickoff(ctx context.Context, errand orchestrator.Errand, speed int) (err error) {
+func (a *app) kickoff(ctx context.Context, errand orchestrator.Errand, issue issueAddress, speed int) (err error) {
 	cfg, err := loadConfig(ctx)
 	if err != nil {
 		return err
 	}
-	h := &host{options: orchestrator.Options{
-		Mode: orchestrator.ByHand, Log: slog.New(newLineHandler(a.err)), Fleet: a.Executor, Stored: func(core.Event) {},
-	}}
-	if h.project, err = a.project(ctx, cfg, speed); err != nil {
+	k := &kickoff{app: a, shown: a.progress()}
+	log := textLog(k.shown.screen)
+	k.options = orchestrator.Options{Mode: orchestrator.ByHand, Log: log, Fleet: a.Executor, Stored: func(core.Event) {}}
+	if k.project, err = project(ctx, cfg, speed, log); err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, h.close()) }()
-	before, err := h.ensure(ctx)
+	dir := k.project.Dir
+	repo, err := a.repoOf(ctx, dir, issue)
 	if err != nil {
 		return err
 	}
-	errand.Manual.Checkout = cfg.Root
-	id, err := control.Kickoff.Call(ctx, h.project.Dir, errand)
-	if err != nil {
+	errand.Issue, errand.Repo, errand.Manual.Checkout = issue.number, repo.Name, cfg.Root
+	k.doing.Store(new("getting ready"))
+	stop := k.shown.follow(ctx, dir, log, func() string { return *k.doing.Load() })
+	defer func() { err = errors.Join(err, k.close()) }()
+	result, err := k.work(ctx, errand)
+	if stop(); err != nil {
 		return err
 	}
-	err = a.see(ctx, h, id, before.State.Seq)
-	if ctx.Err() == nil {
-		return err
+	a.say("Evidence: %s", result.Evidence)
+	a.say("Branch: %s", result.Branch)
+	if result.PullRequest != nil {
+		a.say("Pull request: %s", *result.PullRequest)
+	}
+	return nil
+}
+
+// kickoff sees one errand through.
+type kickoff struct {
+	*app
+	host
+	shown progress
+	doing atomic.Pointer[string]
+}
+
+// work cancels the errand if it is interrupted.
+func (k *kickoff) work(ctx context.Context, errand orchestrator.Errand) (result status.Signal, _ error) {
+	before, err := k.ensure(ctx)
+	if err != nil {
+		return result, err
+	}
+	t := target{dir: k.project.Dir, Signal: new(core.Signal)}
+	if t.ID, err = control.Kickoff.Call(ctx, t.dir, errand); err != nil {
+		return result, err
+	}
+	events := &feed{dir: t.dir, page: journal.Page{Signal: t.ID, After: before.Seq}, use: narrator(k.shown.screen, status.Routine)}
+	if result, err = k.see(ctx, t, events); ctx.Err() == nil {
+		return result, err
 	}
 	ctx = context.WithoutCancel(ctx)
-	if _, err := control.Cancel.Call(ctx, h.project.Dir, core.Cancel{About: core.About{Signal: id}}); err != nil {
-		return err
+	if _, err := control.Cancel.Call(ctx, t.dir, core.Cancel{About: t.about()}); err != nil {
+		return result, err
 	}
-	return a.see(ctx, h, id, journal.Latest) // only to see the agent gone
+	return k.see(ctx, t, events) // only to see the agent gone
 }
 
 // see tells a signal's events until it has settled, and returns how it ended.
-func (a *app) see(ctx context.Context, h *host, id string, after uint64) error {
-	for dir := h.project.Dir; ; {
-		snap, err := h.ensure(ctx)
-		if err != nil {
-			return err
+func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.Signal, _ error) {
+	for {
+		p, err := k.ensure(ctx)
+		if err == nil {
+			err = t.again(ctx)
 		}
-		sig, err := find(ctx, dir, id)
-		if err != nil {
-			return err
+		if err == nil {
+			err = events.catchUp(ctx)
 		}
-		after, err = eachEvent(ctx, dir, control.Page{Signal: id, After: after}, a.tell(a.err, status.Routine))
 		if err != nil {
-			return err
+			return view, err
 		}
-		g := snap.State.Global
-		view := status.OfSignal(sig, g, a.now())
+		g := p.Global
+		view = status.OfSignal(t.Signal, g, k.now())
+		k.doing.Store(new(listed(t.ID+" is "+string(view.State), view.Reason)))
 		switch {
-		case sig.Settled() && sig.Phase == core.Succeeded:
-			a.announce(view)
-			return nil
-		case sig.Settled():
-			return fmt.Errorf("%s %s: %s", id, sig.Phase, sig.Reason)
-		case sig.Phase == core.Queued && (sig.Claim.Holder != "" || g.Pause.Holds(a.now()) || !g.Cap.Until.IsZero()):
-			return fmt.Errorf("%s cannot start: %s. It stays queued for the next run or kickoff; `sentinel cancel %[1]s` drops it", id, view.Reason)
+		case t.Settled() && t.Phase == core.Succeeded:
+			return view, nil
+		case t.Settled():
+			return view, fmt.Errorf("%s %s: %s", t.ID, t.Phase, t.Reason)
+		case t.Phase == core.Queued && (t.Claim.Holder != "" || g.Pause.Holds(k.now()) || !g.Cap.Until.IsZero()):
+			return view, fmt.Errorf("%s cannot start: %s. It stays queued for the next run or kickoff; `sentinel cancel %[1]s` drops it", t.ID, view.Reason)
 		}
 		if err := wait(ctx, 25*time.Millisecond); err != nil {
-			return err
+			return view, err
 		}
-	}
-}
-
-func (a *app) announce(s status.Signal) {
-	fmt.Fprintf(a.out, "Evidence: %s\nBranch: %s\n", s.Evidence, s.Branch)
-	if s.PullRequest != nil {
-		fmt.Fprintf(a.out, "Pull request: %s\n", *s.PullRequest)
 	}
 }

@@ -1,10 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -30,20 +27,29 @@ func (a *app) ledgerCommand() *cobra.Command {
 			},
 		}
 	}
-	return parent("ledger", "Check, back up, export or import the ledger",
-		sub("verify", "Check every event, and that replay gives the stored state", "verify", 0, a.verifyLedger),
+	var asJSON bool
+	verify := sub("verify", "Check every event, and that replay gives the stored state", "verify", 0,
+		func(ctx context.Context, dir statedir.Dir, _ []string) error { return a.verifyLedger(ctx, dir, asJSON) })
+	jsonFlag(verify, &asJSON)
+	export := sub("export", "Print every event as JSON lines", "export >ledger.jsonl", 0, a.exportLedger)
+	export.Flags().Bool("json", true, "print JSON, as it always does")
+	return parent("ledger", "Check, back up, export or import the ledger", verify, export,
 		sub("backup FILE", "Copy the ledger to a new file, even while the daemon runs", "backup ledger-copy.db", 1, a.backUpLedger),
-		sub("export", "Print every event as JSON lines", "export >ledger.jsonl", 0, a.exportLedger),
 		sub("import FILE", "Build a ledger from an export; - is standard input", "import ledger.jsonl", 1, a.importLedger),
 	)
 }
 
-func (a *app) verifyLedger(ctx context.Context, dir statedir.Dir, _ []string) error {
+func (a *app) verifyLedger(ctx context.Context, dir statedir.Dir, asJSON bool) error {
+	stop := a.progress().spin(ctx, func() string { return "replaying the ledger" })
 	tally, err := control.Verify.Call(ctx, dir, control.None{})
-	if err == nil {
-		fmt.Fprintf(a.out, "ok: %d events of %d signals, and replay gives the stored state\n", tally.Events, tally.Signals)
+	switch stop(); {
+	case err != nil:
+		return err
+	case asJSON:
+		return a.printJSON(tally)
 	}
-	return err
+	a.say("ok: %d events of %d signals, and replay gives the stored state", tally.Events, tally.Signals)
+	return nil
 }
 
 func (a *app) backUpLedger(ctx context.Context, dir statedir.Dir, args []string) error {
@@ -58,32 +64,18 @@ func (a *app) backUpLedger(ctx context.Context, dir statedir.Dir, args []string)
 	return nil
 }
 
-// errEnough ends an export at the event that its header promised.
-var errEnough = errors.New("enough")
-
 func (a *app) exportLedger(ctx context.Context, dir statedir.Dir, _ []string) error {
-	snap, err := control.State.Call(ctx, dir, 0)
+	p, err := control.Ping.Call(ctx, dir, control.None{})
 	if err != nil {
 		return err
 	}
-	out := bufio.NewWriter(a.out)
-	lines := json.NewEncoder(out)
-	if err := lines.Encode(journal.Header{Format: ledger.Format, Events: snap.State.Seq}); err != nil {
+	if err := a.printJSON(journal.Header{Format: ledger.Format, Events: p.Seq}); err != nil {
 		return err
 	}
-	_, err = eachEvent(ctx, dir, control.Page{}, func(entry journal.Entry) error {
-		if entry.Seq > snap.State.Seq {
-			return errEnough
-		}
-		return lines.Encode(entry)
-	})
-	if err != nil && !errors.Is(err, errEnough) {
-		return err
-	}
-	return out.Flush()
+	return (&feed{dir: dir, use: a.printLines}).upTo(ctx, p.Seq)
 }
 
-func (a *app) importLedger(_ context.Context, dir statedir.Dir, args []string) error {
+func (a *app) importLedger(ctx context.Context, dir statedir.Dir, args []string) error {
 	lock, err := dir.Lock("sentinel ledger import")
 	if err != nil {
 		return err
@@ -101,8 +93,9 @@ func (a *app) importLedger(_ context.Context, dir statedir.Dir, args []string) e
 		defer file.Close()
 		export = file
 	}
+	stop := a.progress().spin(ctx, func() string { return "importing" })
 	tally, err := journal.Import(dir.Ledger(), export)
-	if err != nil {
+	if stop(); err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
 	}
 	fmt.Fprintf(a.out, "Imported %d events of %d signals.\n", tally.Events, tally.Signals)

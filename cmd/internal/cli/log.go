@@ -2,53 +2,75 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"log/slog"
 	"slices"
 	"time"
 
-	"sentinel/internal/text"
+	"sentinel/cmd/internal/screen"
+	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/status"
 )
 
-// signalKey is the attribute that names a log line's signal.
-const signalKey = "signal"
+// The attributes of an event in the log.
+const (
+	signalKey = "signal"
+	eventKey  = "event"
+	seqKey    = "seq"
+	toneKey   = "tone"
+)
+
+// logEvents returns the function that logs each event but for bookkeeping.
+func logEvents(log *slog.Logger) func(core.Event) {
+	return func(e core.Event) {
+		if m := status.MomentOf(e); !m.Routine {
+			attrs := []slog.Attr{slog.String(eventKey, m.Type), slog.Uint64(seqKey, m.Seq), slog.String(signalKey, e.Signal), slog.String(toneKey, string(m.Tone))}
+			log.LogAttrs(context.Background(), slog.LevelInfo, m.Text, slices.DeleteFunc(attrs, func(a slog.Attr) bool { return a.Value.String() == "" })...)
+		}
+	}
+}
+
+func jsonLog(out io.Writer) *slog.Logger { return slog.New(slog.NewJSONHandler(screen.JSON(out), nil)) }
+
+func textLog(s screen.Screen) *slog.Logger { return slog.New(lineHandler{screen: s}) }
 
 // lineHandler writes a log for people: the time, the signal and a sentence.
 type lineHandler struct {
-	out   io.Writer
-	attrs []slog.Attr
+	screen screen.Screen
+	attrs  []slog.Attr
 }
-
-func newLineHandler(out io.Writer) slog.Handler { return lineHandler{out: out} }
 
 func (lineHandler) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
 
 func (h lineHandler) WithAttrs(attrs []slog.Attr) slog.Handler {
-	return lineHandler{out: h.out, attrs: slices.Concat(h.attrs, attrs)}
+	return lineHandler{screen: h.screen, attrs: slices.Concat(h.attrs, attrs)}
 }
 
 func (h lineHandler) WithGroup(string) slog.Handler { return h }
 
 func (h lineHandler) Handle(_ context.Context, r slog.Record) error {
-	signal, message := "", r.Message
-	if r.Level > slog.LevelInfo {
-		message = r.Level.String() + " " + message
+	signal, message := "", screen.Plain.Of(r.Message)
+	switch {
+	case r.Level >= slog.LevelError:
+		message = screen.Red.Of("error: " + r.Message)
+	case r.Level >= slog.LevelWarn:
+		message = screen.Yellow.Of("warning: " + r.Message)
 	}
 	for _, attr := range slices.Concat(h.attrs, slices.Collect(r.Attrs)) {
-		if attr.Key == signalKey {
-			signal = attr.Value.String()
-		} else {
-			message += ": " + attr.Value.String()
+		switch value := attr.Value.String(); attr.Key {
+		case signalKey:
+			signal = value
+		case toneKey:
+			message.Style = styleOf(status.Tone(value))
+		case eventKey, seqKey:
+		default:
+			message.Text += ": " + value
 		}
 	}
-	_, err := io.WriteString(h.out, logLine(r.Time, signal, message))
-	return err
+	logLine(h.screen, r.Time, signal, message)
+	return nil
 }
 
-func logLine(at time.Time, signal, message string) string {
-	if signal != "" {
-		signal += "  "
-	}
-	return fmt.Sprintf("%s  %s%s\n", at.Local().Format(time.DateTime), signal, text.Line(message))
+func logLine(s screen.Screen, at time.Time, signal string, message screen.Span) {
+	s.Spaced("  ", screen.Faint.Of(localTime(at)), screen.Bold.Of(signal), message)
 }

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
+	"slices"
 
 	"sentinel/dispatch"
 	"sentinel/dispatch/mirror"
 	"sentinel/internal/config"
-	"sentinel/internal/text"
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
@@ -47,8 +48,8 @@ func loadConfig(ctx context.Context) (config.Config, error) {
 	return config.Load(root)
 }
 
-// project reads what an engine needs, and prints its warnings.
-func (a *app) project(ctx context.Context, cfg config.Config, speed int) (*orchestrator.Project, error) {
+// project reads what an engine needs, and logs its warnings.
+func project(ctx context.Context, cfg config.Config, speed int, log *slog.Logger) (*orchestrator.Project, error) {
 	if speed < 1 {
 		return nil, fmt.Errorf("--speed is %d; use 1 or more", speed)
 	}
@@ -60,19 +61,28 @@ func (a *app) project(ctx context.Context, cfg config.Config, speed int) (*orche
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range p.Warnings() {
-		fmt.Fprintln(a.err, "warning:", text.Line(warning))
+	for _, warning := range slices.Concat(p.Warnings(), cfg.Unknown) {
+		log.Warn(warning)
 	}
 	return p, nil
 }
 
-// snapshot is control.State, with an empty state before the first run.
-func snapshot(ctx context.Context, dir statedir.Dir, finished int) (control.Snapshot, error) {
-	snap, err := control.State.Call(ctx, dir, finished)
+// pulse is control.Ping, with the zero answer before the first run.
+func pulse(ctx context.Context, dir statedir.Dir) (control.Pulse, error) {
+	p, err := control.Ping.Call(ctx, dir, control.None{})
 	if errors.Is(err, control.ErrNoLedger) {
-		return control.Snapshot{State: core.NewState()}, nil
+		return p, nil
 	}
-	return snap, err
+	return p, err
+}
+
+// readState is control.State, with an empty state before the first run.
+func readState(ctx context.Context, dir statedir.Dir, closed int) (*core.State, error) {
+	state, err := control.State.Call(ctx, dir, closed)
+	if errors.Is(err, control.ErrNoLedger) {
+		return core.NewState(), nil
+	}
+	return state, err
 }
 
 // runs returns a pool through which to reach runs. It starts none.

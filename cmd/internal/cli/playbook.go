@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -10,6 +9,7 @@ import (
 )
 
 func (a *app) playbookCommand() *cobra.Command {
+	var asJSON bool
 	list := &cobra.Command{
 		Use: "list", Short: "List the playbooks, and check those of this repository", Example: "  sentinel playbook list", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -21,10 +21,16 @@ func (a *app) playbookCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintln(a.out, strings.Join(set.Names(), "\n"))
+			if asJSON {
+				return a.printJSON(set.Names())
+			}
+			for _, name := range set.Names() {
+				a.say("%s", name)
+			}
 			return nil
 		},
 	}
+	jsonFlag(list, &asJSON)
 	export := &cobra.Command{
 		Use: "export NAME", Short: "Copy a built-in playbook into " + playbook.Dir + " for editing", Example: "  sentinel playbook export fix", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

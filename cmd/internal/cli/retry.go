@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -12,21 +11,22 @@ import (
 
 func (a *app) retryCommand() *cobra.Command {
 	var steal bool
-	cmd := &cobra.Command{
+	cmd := a.onSignal(&cobra.Command{
 		Use:   "retry SIGNAL",
 		Short: "Start a new round, on the text that was last approved",
-		Long:  "Start a new round, on the text that was last approved. It continues an open pull request.\n\n" + addressHelp,
+		Long:  "Start a new round, on the text that was last approved. It continues an open pull request.",
 		Example: `  sentinel retry 42
   sentinel retry 42 --steal`,
 		Args: cobra.ExactArgs(1),
-		RunE: onSignal(func(ctx context.Context, t target, _ []string) error {
-			if _, err := control.Retry.Call(ctx, t.dir, core.Retry{About: t.about(), Steal: steal}); err != nil {
-				return err
-			}
-			fmt.Fprintf(a.out, "%s is queued.\n", t.ID)
-			return nil
-		}),
-	}
+	}, func(ctx context.Context, t target, _ []string) error {
+		if _, err := control.Retry.Call(ctx, t.dir, core.Retry{About: t.about(), Steal: steal}); err != nil {
+			return err
+		}
+		if a.say("%s is queued.", t.ID); t.dir.Free() == nil {
+			a.hint("No daemon is running; `sentinel run` takes it up.")
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&steal, "steal", false, "take the claim from the sentinel that holds it")
 	return cmd
 }

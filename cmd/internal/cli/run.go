@@ -1,10 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -12,12 +16,13 @@ import (
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
-	"sentinel/orchestrator/status"
+	"sentinel/orchestrator/dashboard"
 )
 
 type runOptions struct {
 	once, detach, dryRun bool
 	speed                int
+	logFormat            string
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -27,9 +32,10 @@ func (a *app) runCommand() *cobra.Command {
 		Short: "Poll for labelled issues and work on them",
 		Long: `Poll for labelled issues and work on them.
 
-Agents outlive this process: after Ctrl-C or a crash, the next run adopts them.`,
+Agents outlive this process: after Ctrl-C or a crash, the next run adopts them.
+SIGHUP reloads the config.`,
 		Example: `  sentinel run
-  sentinel run --detach
+  sentinel run --detach --log-format json
   sentinel run --dry-run`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.run(cmd.Context(), o) },
@@ -39,11 +45,35 @@ Agents outlive this process: after Ctrl-C or a crash, the next run adopts them.`
 	flags.BoolVar(&o.detach, "detach", false, "run in the background, logging to the state folder")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "poll once and say what would happen; store, launch and post nothing")
 	flags.IntVar(&o.speed, "speed", 1, "divide timeouts, cooldowns, back-offs and write pacing by `N`, for rehearsals")
+	flags.StringVar(&o.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
+	offer(cmd, "log-format", "text", "json")
 	cmd.MarkFlagsMutuallyExclusive("detach", "dry-run")
 	return cmd
 }
 
 func (a *app) run(ctx context.Context, o runOptions) error {
+	shown := a.progress()
+	switch o.logFormat {
+	case "text":
+		return a.serve(ctx, o, textLog(shown.screen), shown)
+	case "json":
+		log := jsonLog(a.err)
+		if err := a.serve(ctx, o, log, progress{}); err != nil {
+			log.Error("sentinel has stopped", "error", err)
+			return errTold
+		}
+		return nil
+	}
+	return fmt.Errorf("--log-format is %q; use text or json", o.logFormat)
+}
+
+func (a *app) serve(ctx context.Context, o runOptions, log *slog.Logger, shown progress) error {
+	// From the very start, a hangup must not end a daemon.
+	hangups := make(chan os.Signal, 1)
+	if !o.once && !o.dryRun {
+		signal.Notify(hangups, syscall.SIGHUP)
+		defer signal.Stop(hangups)
+	}
 	cfg, err := loadConfig(ctx)
 	if err != nil {
 		return err
@@ -51,21 +81,16 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 	if !cfg.Sentinel.Enabled {
 		return fmt.Errorf("sentinel.enabled is not true in %s; run `sentinel init --enable`", config.File)
 	}
-	p, err := a.project(ctx, cfg, o.speed)
+	p, err := project(ctx, cfg, o.speed, log)
 	switch {
 	case err != nil:
 		return err
 	case o.dryRun:
-		return a.preview(ctx, p)
+		return a.preview(ctx, p, shown)
 	case o.detach:
 		return a.detach(ctx, p.Dir, o)
 	}
-	log := slog.New(newLineHandler(a.err))
-	options := orchestrator.Options{Mode: orchestrator.Daemon, Log: log, Fleet: a.Executor, Stored: func(e core.Event) {
-		if !status.Routine(e) {
-			log.Info(status.Narrate(e), signalKey, e.Signal)
-		}
-	}}
+	options := orchestrator.Options{Mode: orchestrator.Daemon, Log: log, Fleet: a.Executor, Stored: logEvents(log)}
 	if o.once {
 		options.Mode = orchestrator.Once
 	}
@@ -73,35 +98,39 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 	if err != nil {
 		return err
 	}
-	if !o.once {
-		log.Info(fmt.Sprintf("polling %s for %q, with state in %s", cfg.Sentinel.Schedule, cfg.Sentinel.Labels.Labels, p.Dir))
+	if o.once {
+		return errors.Join(once(ctx, engine, shown), engine.Close())
 	}
-	err = errors.Join(engine.Run(ctx, control.Serve(engine)), engine.Close())
-	if err == nil && o.once && ctx.Err() != nil {
+	log.Info(fmt.Sprintf("polling %s for %q, with state in %s", cfg.Sentinel.Schedule, cfg.Sentinel.Labels.Labels, p.Dir))
+	// A daemon has no line of progress, since it would wake an idle one to draw it.
+	defer progress{}.follow(ctx, p.Dir, log, nil)()
+	board := dashboard.New(engine, log)
+	return errors.Join(engine.Run(ctx, control.Serve(engine, board), board.Serve, control.ReloadOn(engine, hangups)), engine.Close())
+}
+
+func once(ctx context.Context, engine *orchestrator.Engine, shown progress) error {
+	err := engine.Run(ctx, control.Serve(engine, nil), func(ctx context.Context) error {
+		defer shown.follow(ctx, engine.Dir, engine.Log, func() string { return workLeft(ctx, engine) })()
+		<-ctx.Done()
+		return nil
+	})
+	if err == nil && ctx.Err() != nil {
 		return errors.New("interrupted; agents go on, and the next run adopts them")
 	}
 	return err
 }
 
-func (a *app) preview(ctx context.Context, p *orchestrator.Project) error {
-	snap, err := snapshot(ctx, p.Dir, -1)
-	if err != nil {
-		return err
-	}
-	events, err := p.Preview(ctx, snap.State)
-	if err != nil {
-		return err
-	}
-	fmt.Fprintln(a.out, "Dry run: nothing is stored, launched or posted. A poll now would give:")
-	shown := 0
-	for _, e := range events {
-		if e.Signal != "" && !status.Routine(e) {
-			shown++
-			fmt.Fprintf(a.out, "  %s  %s\n", e.Signal, status.Narrate(e))
+func workLeft(ctx context.Context, engine *orchestrator.Engine) string {
+	counted := make(chan map[core.Phase]int, 1)
+	err := engine.View(ctx, func(state *core.State) {
+		open := map[core.Phase]int{}
+		for _, sig := range state.Signals {
+			open[sig.Phase]++
 		}
+		counted <- open
+	})
+	if err != nil {
+		return ""
 	}
-	if shown == 0 {
-		fmt.Fprintln(a.out, "  nothing new")
-	}
-	return nil
+	return cmp.Or(countStates(<-counted), "talking to GitHub")
 }

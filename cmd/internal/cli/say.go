@@ -6,18 +6,25 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"sentinel/dispatch"
+	"sentinel/orchestrator/control"
 )
 
 func (a *app) sayCommand() *cobra.Command {
-	return &cobra.Command{
+	return a.onSignal(&cobra.Command{
 		Use:     `say SIGNAL "TEXT"`,
 		Short:   "Send a running agent a message",
-		Long:    "Send a running agent a message.\n\n" + addressHelp,
+		Long:    "Send a running agent a message.",
 		Example: `  sentinel say 42 "The bug is in parse.go"`,
 		Args:    cobra.MinimumNArgs(2),
-		RunE: onSignal(func(_ context.Context, t target, words []string) error {
-			return t.reach(func(pool *dispatch.Pool, run string) error { return pool.Say(run, strings.Join(words, " ")) })
-		}),
-	}
+	}, func(ctx context.Context, t target, words []string) error {
+		run, err := t.liveRun()
+		if err != nil {
+			return err
+		}
+		if _, err := control.Say.Call(ctx, t.dir, control.Message{Run: run, Text: strings.Join(words, " ")}); err != nil {
+			return err
+		}
+		a.say("Sent to %s.", t.ID)
+		return nil
+	})
 }

@@ -1,116 +1,123 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"sentinel/internal/text"
+	"sentinel/cmd/internal/screen"
 	"sentinel/orchestrator/control"
-	"sentinel/orchestrator/status"
+	"sentinel/orchestrator/statedir"
 )
 
 type statusOptions struct {
-	json, all bool
+	json, all, watch bool
+	limit            int
+	at               string
 }
 
-// How many finished signals are listed without --all. Open ones always are.
+// How many signals are listed without --limit or --all.
 const (
 	tableLimit = 20
 	jsonLimit  = 2500
 )
 
+const watchInterval = time.Second
+
 func (a *app) statusCommand() *cobra.Command {
 	var o statusOptions
 	cmd := &cobra.Command{
 		Use:   "status",
-		Short: "Show what is running, waiting and finished",
-		Example: `  sentinel status
+		Short: "Show what is running, waiting and finished, and what it costs",
+		Long: fmt.Sprintf(`Show what is running, waiting and finished, and what it costs.
+
+The table has every running signal, the first %d of each waiting state and the last
+%[1]d to end. JSON has every open signal and the last %d others.`, tableLimit, jsonLimit),
+		Example: `  sentinel status --watch
+  sentinel status --at 2h
   sentinel status --json | jq '.signals[] | select(.state == "failed")'`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return a.status(cmd.Context(), o) },
 	}
-	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
-	cmd.Flags().BoolVar(&o.all, "all", false, fmt.Sprintf("list every finished signal, not the newest %d (%d with --json)", tableLimit, jsonLimit))
+	jsonFlag(cmd, &o.json)
+	limitFlags(cmd, &o.limit, &o.all, "list `N` signals of each kind")
+	cmd.Flags().BoolVarP(&o.watch, "watch", "w", false, "keep showing it as it changes")
+	cmd.Flags().StringVar(&o.at, "at", "", "replay to an earlier `TIME`: "+timeForms)
+	cmd.MarkFlagsMutuallyExclusive("at", "watch")
 	return cmd
 }
 
+func (o statusOptions) query(repo int64, now time.Time) (q control.Query, err error) {
+	switch q.Repo = repo; {
+	case o.all:
+		q.Closed = -1
+	case o.json:
+		q.Closed = cmp.Or(o.limit, jsonLimit)
+	default:
+		q.Closed = cmp.Or(o.limit, tableLimit)
+		q.Open = q.Closed
+	}
+	if o.at != "" {
+		q.At, err = parseTime(o.at, now)
+	}
+	return q, err
+}
+
 func (a *app) status(ctx context.Context, o statusOptions) error {
-	dir, err := stateDir(ctx)
+	dir, repo, err := a.scope(ctx)
 	if err != nil {
 		return err
 	}
-	limit := tableLimit
-	if o.all {
-		limit = -1
-	} else if o.json {
-		limit = jsonLimit
-	}
-	snap, err := snapshot(ctx, dir, limit)
+	q, err := o.query(repo, a.now())
 	if err != nil {
 		return err
 	}
-	s := status.Of(snap.State, a.now())
-	if o.json {
-		return json.NewEncoder(a.out).Encode(struct {
-			Daemon *control.Daemon `json:"daemon"`
-			status.Status
-			More bool `json:"more"`
-		}{snap.Daemon, s, snap.More})
+	full := o.watch && !o.json && screen.Of(a.out).Redraws
+	if full {
+		defer screen.Of(a.out).Full()()
 	}
-	a.printHeading(snap.Daemon, s)
-	if len(s.Signals) == 0 {
-		fmt.Fprintln(a.out, "\nNo signals yet. Label an issue, or try `sentinel kickoff \"TASK\"`.")
-		return nil
-	}
-	table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "\nSIGNAL\tSTATE\tATTEMPT\tCOST\tTITLE\tRESULT")
-	for _, sig := range s.Signals {
-		fmt.Fprintln(table, statusRow(sig))
-	}
-	if snap.More {
-		fmt.Fprintln(table, "\nOlder signals are left out; --all lists them.")
-	}
-	return table.Flush()
-}
-
-func (a *app) printHeading(daemon *control.Daemon, s status.Status) {
-	state := "not running"
-	if daemon != nil {
-		state = fmt.Sprintf("running (pid %d)", daemon.PID)
-	}
-	fmt.Fprintf(a.out, "%s: %s. Last 24 hours: %d runs, $%.2f.\n", text.Line(cmp.Or(strings.Join(s.Repos, ", "), "sentinel")), state, s.Runs, s.CostUSD)
-	for _, p := range s.Problems {
-		fmt.Fprintf(a.out, "%s%s%s: %s\n", strings.ToUpper(p.Kind), when(" since ", p.Since), when(" until ", p.Until), text.Line(p.Reason))
+	for shown := []byte(nil); ; {
+		doc, err := overview(ctx, dir, q)
+		switch {
+		case o.watch && ctx.Err() != nil:
+			return nil
+		case err != nil:
+			return err
+		case !full && bytes.Equal(doc, shown):
+		case o.json:
+			err = errors.Join(a.printLines(doc), a.printLines([]byte{'\n'}))
+		default:
+			err = a.draw(doc, q.Open, full)
+		}
+		if shown = doc; err != nil || !o.watch || wait(ctx, watchInterval) != nil {
+			return err
+		}
 	}
 }
 
-func when(word string, t time.Time) string {
-	if t.IsZero() {
-		return ""
+func overview(ctx context.Context, dir statedir.Dir, q control.Query) ([]byte, error) {
+	doc, err := control.Status.Call(ctx, dir, q)
+	if errors.Is(err, control.ErrNoLedger) {
+		return json.Marshal(control.Blank())
 	}
-	return word + t.Local().Format(time.DateTime)
+	return doc, err
 }
 
-func statusRow(s status.Signal) string {
-	attempt, cost := "-", 0.0
-	for _, a := range s.Attempts {
-		attempt, cost = fmt.Sprintf("%d %s", a.Number, a.Model), cost+a.CostUSD
+func (a *app) draw(doc []byte, limit int, full bool) error {
+	b := board{now: a.now(), limit: limit}
+	if err := json.Unmarshal(doc, &b.Overview); err != nil {
+		return err
 	}
-	where := s.Branch
-	if s.PullRequest != nil {
-		where = *s.PullRequest
+	if out := screen.Of(a.out); full {
+		out.Frame(b.draw)
+	} else {
+		b.draw(out)
 	}
-	result := strings.Join(strings.Fields(fmt.Sprintf("%s %s %s", s.Evidence, where, s.Reason)), " ")
-	title := text.Line(s.Title)
-	if len(title) > 40 {
-		title = text.Cut(title, 39) + "…"
-	}
-	return fmt.Sprintf("%s\t%s\t%s\t$%.2f\t%s\t%s", s.ID, s.State, text.Line(attempt), cost, title, text.Line(result))
+	return nil
 }

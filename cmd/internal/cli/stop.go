@@ -41,14 +41,14 @@ func (a *app) stop(ctx context.Context, now bool) error {
 			return err
 		}
 	}
-	snap, err := snapshot(ctx, dir, 0)
+	state, err := readState(ctx, dir, 0)
 	if err != nil {
 		return err
 	}
-	var live []string
-	for _, sig := range snap.State.Signals {
+	var live []*core.Signal
+	for _, sig := range state.Signals {
 		if sig.Live != nil {
-			live = append(live, sig.Live.ID)
+			live = append(live, sig)
 		}
 	}
 	if wasDown {
@@ -67,26 +67,24 @@ func (a *app) stop(ctx context.Context, now bool) error {
 		return err
 	}
 	fmt.Fprintf(a.out, "Agents stopped: %d.\n", len(live))
-	return endRuns(dir, live...)
+	return a.endRuns(dir, live...)
 }
 
 // endRuns does what a daemon would, for when none is up.
-func endRuns(dir statedir.Dir, ids ...string) error {
+func (a *app) endRuns(dir statedir.Dir, live ...*core.Signal) error {
 	pool, err := runs(dir)
 	if err != nil {
 		return err
 	}
-	for _, id := range ids {
-		err = errors.Join(err, pool.Cancel(id))
+	for _, sig := range live {
+		if worker := workerOf(sig); worker != "" {
+			a.warn(fmt.Sprintf("only a daemon reaches the worker %s, so the agent of %s goes on until one starts", worker, sig.ID))
+			continue
+		}
+		err = errors.Join(err, pool.Cancel(sig.Live.ID))
 	}
 	return errors.Join(err, pool.Close())
 }
 
-func wait(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
-}
+// workerOf names the fleet's machine that has a signal's live run, if one does.
+func workerOf(sig *core.Signal) string { return sig.Round.Attempts[len(sig.Round.Attempts)-1].Worker }
