@@ -72,14 +72,14 @@ func (w *world) storm() {
 		switch n, roll := oneOf(w, w.nodes...), w.IntN(100); {
 		case roll < 10:
 			w.person()
-		case roll < 20 && w.fault():
+		case roll < 30 && w.fault():
 			w.mishap(n)
 		case !n.up && w.chance(70):
 		case !n.up:
 			n.start()
-		case roll < 24:
+		case roll >= 96:
 			n.operate()
-		case roll < 28 || len(n.workers) == 0 && roll < 70:
+		case roll >= 92 || len(n.workers) == 0 && roll >= 45:
 			n.poll(oneOf(w, w.repos...))
 		case !n.workOnce():
 			w.pass(w.upTo(4 * time.Minute))
@@ -89,8 +89,10 @@ func (w *world) storm() {
 
 func (w *world) mishap(n *node) {
 	switch roll := w.IntN(10); {
-	case roll < 4:
+	case roll < 2:
 		n.crash()
+	case roll < 4:
+		w.absence(n)
 	case roll < 5:
 		n.crash()
 		n.loseAgents()
@@ -99,6 +101,17 @@ func (w *world) mishap(n *node) {
 	case w.jumps:
 		span := oneOf(w, time.Minute, time.Hour, 30*time.Hour)
 		n.jump(w.upTo(2*span) - span)
+	}
+}
+
+// absence keeps a sentinel down for hours, while any other carries on.
+func (w *world) absence(n *node) {
+	n.crash()
+	w.pass(w.upTo(3 * time.Hour))
+	for _, other := range w.nodes {
+		if other.up {
+			other.pollAll()
+		}
 	}
 }
 
