@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
+	"sentinel/cmd/internal/screen"
 	"sentinel/internal/config"
 	"sentinel/internal/redact"
 	"sentinel/internal/text"
@@ -18,7 +19,11 @@ func (a *app) configCommand() *cobra.Command {
 	schema := &cobra.Command{
 		Use: "schema", Short: "Print the config's JSON Schema, for editors", Args: cobra.NoArgs,
 		Example: "  sentinel config schema > .crosslink/hook-config.schema.json",
-		RunE:    func(*cobra.Command, []string) error { return a.configJSON(config.Schema()) },
+		RunE: func(*cobra.Command, []string) error {
+			e := json.NewEncoder(a.out)
+			e.SetIndent("", "  ")
+			return e.Encode(config.Schema())
+		},
 	}
 	schema.Flags().Bool("json", true, "print JSON, as it always does")
 	return parent("config", "Read, change and check the config",
@@ -41,7 +46,7 @@ func (a *app) configShowCommand() *cobra.Command {
 			return a.showKeys(keys, asJSON)
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print a JSON list of keys, values and origins")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
@@ -61,7 +66,7 @@ func (a *app) configGetCommand() *cobra.Command {
 			case len(keys) != 1 || !strings.EqualFold(keys[0].Name, args[0]):
 				return a.showKeys(keys, asJSON)
 			case asJSON:
-				return a.configJSON(keys[0])
+				return a.printJSON(keys[0])
 			}
 			for _, item := range gjson.ParseBytes(keys[0].Value).Array() {
 				fmt.Fprintln(a.out, text.Terminal(item.String()))
@@ -69,7 +74,7 @@ func (a *app) configGetCommand() *cobra.Command {
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the key, its value and its origins as JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
 
@@ -83,17 +88,11 @@ func (a *app) configKeys(ctx context.Context, name ...string) ([]config.Key, err
 	if err != nil {
 		return nil, err
 	}
-	a.configWarnings(cfg.Warnings)
+	a.warn(cfg.Warnings...)
 	if len(name) == 0 {
 		return keys, nil
 	}
 	return config.Select(keys, name[0])
-}
-
-func (a *app) configWarnings(warnings []string) {
-	for _, warning := range warnings {
-		fmt.Fprintln(a.err, "warning:", text.Line(warning))
-	}
 }
 
 func (a *app) showKeys(keys []config.Key, asJSON bool) error {
@@ -108,19 +107,18 @@ func (a *app) showKeys(keys []config.Key, asJSON bool) error {
 		}
 	}
 	if asJSON {
-		return a.configJSON(keys)
+		return a.printJSON(keys)
 	}
+	var rows [][]screen.Span
 	for _, key := range keys {
-		fmt.Fprintf(a.out, "%s\t%s\t%s\n", text.Line(key.Name), strings.Join(key.Origins, " + "), text.Line(string(key.Value)))
+		origin, style := strings.Join(key.Origins, " + "), screen.Faint
+		if strings.Contains(origin, config.Dir) {
+			style = screen.Cyan
+		}
+		rows = append(rows, []screen.Span{screen.Plain.Of(key.Name), screen.Plain.Of(string(key.Value)), style.Of(strings.ReplaceAll(origin, config.Dir+"/", ""))})
 	}
+	screen.Of(a.out).Table([]screen.Column{{Title: "KEY"}, {Title: "VALUE", Shrinks: true}, {Title: "ORIGIN", Shrinks: true}}, rows)
 	return nil
-}
-
-func (a *app) configJSON(v any) error {
-	e := json.NewEncoder(a.out)
-	e.SetIndent("", "  ")
-	e.SetEscapeHTML(false)
-	return e.Encode(v)
 }
 
 func completeConfigKey(cmd *cobra.Command, args []string, _ string) (names []string, _ cobra.ShellCompDirective) {

@@ -12,7 +12,6 @@ import (
 
 	"sentinel/internal/config"
 	"sentinel/internal/config/starter"
-	"sentinel/internal/text"
 	"sentinel/orchestrator/control"
 )
 
@@ -103,7 +102,7 @@ func (a *app) changeConfig(ctx context.Context, local bool, changes []config.Cha
 		return fmt.Errorf("the config still does not load:\n%w", err)
 	}
 	// What is left is about playbooks, which may be written next.
-	a.configWarnings(slices.Concat(cfg.Warnings, validateConfig(root, false).Errors))
+	a.warn(slices.Concat(cfg.Warnings, validateConfig(root, false).Errors)...)
 	for _, change := range changes {
 		changed, _ := config.Select(keys, change.Key) // a removed alias is gone
 		if change.Remove || len(changed) != 1 || local {
@@ -111,7 +110,7 @@ func (a *app) changeConfig(ctx context.Context, local bool, changes []config.Cha
 		}
 		hidden := change.Value != "" && change.Value != "null" && !strings.HasPrefix(changed[0].Origins[0], file+":")
 		if hidden {
-			fmt.Fprintf(a.err, "warning: %s hides %s on this machine; set it with --local too\n", config.LocalFile, text.Line(change.Key))
+			a.warn(fmt.Sprintf("%s hides %s on this machine; set it with --local too", config.LocalFile, change.Key))
 		}
 	}
 	return a.reloadIfUp(ctx, cfg.Warnings)
@@ -128,7 +127,7 @@ func (a *app) reloadIfUp(ctx context.Context, said []string) error {
 	case err != nil:
 		return fmt.Errorf("the daemon keeps its earlier config: %w", err)
 	default:
-		a.configWarnings(slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(said, w) }))
+		a.warn(slices.DeleteFunc(warnings, func(w string) bool { return slices.Contains(said, w) })...)
 		fmt.Fprintln(a.out, "The daemon has reloaded.")
 	}
 	return nil

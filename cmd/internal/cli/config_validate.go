@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinel/cmd/internal/screen"
 	"sentinel/dispatch/playbook"
 	"sentinel/internal/config"
-	"sentinel/internal/text"
 )
 
 // validation is what `config validate --json` prints.
@@ -37,17 +37,17 @@ func (a *app) configValidateCommand() *cobra.Command {
 			}
 			v := validateConfig(root, strict)
 			if asJSON {
-				err = a.configJSON(v)
+				err = a.printJSON(v)
 			} else {
 				a.printValidation(v)
 			}
 			if !v.Valid {
-				return fmt.Errorf("the config is not valid (errors: %d, warnings: %d)", len(v.Errors), len(v.Warnings))
+				return fmt.Errorf("the config is not valid (%s, %s)", count(len(v.Errors), "error"), count(len(v.Warnings), "warning"))
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the errors and warnings as JSON")
+	jsonFlag(cmd, &asJSON)
 	cmd.Flags().BoolVar(&strict, "strict", false, "fail on warnings and unknown keys too")
 	return cmd
 }
@@ -67,9 +67,9 @@ func validateConfig(root string, strict bool) validation {
 }
 
 func (a *app) printValidation(v validation) {
-	a.configWarnings(v.Warnings)
+	a.warn(v.Warnings...)
 	for _, problem := range v.Errors {
-		fmt.Fprintln(a.err, "error:", text.Line(problem))
+		screen.Of(a.err).Line(screen.Red.Of("error:"), screen.Plain.Of(problem))
 	}
 	if v.Valid {
 		fmt.Fprintln(a.out, "The config and the playbooks are valid.")

@@ -56,12 +56,12 @@ func (a *app) versionCommand() *cobra.Command {
 		Use: "version", Short: "Print the version, and the commit if the build knows it", Example: "  sentinel version", Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			if asJSON {
-				return a.configJSON(thisBuild())
+				return a.printJSON(thisBuild())
 			}
 			fmt.Fprintln(a.out, "sentinel version", thisBuild())
 			return nil
 		},
 	}
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	jsonFlag(cmd, &asJSON)
 	return cmd
 }
