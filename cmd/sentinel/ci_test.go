@@ -43,7 +43,7 @@ func TestCIFailureGetsAFollowUpAcrossRestarts(t *testing.T) {
 	equal(t, "the follow-up", r.Runs()[2], rig.Run{Issue: n, Attempt: 1, Model: "junior"})
 	contains(t, "its prompt", r.Prompt(n), red.Name, red.Summary, red.Log)
 	equal(t, "its parent", r.Origin.Git("rev-parse", branch+"^"), first)
-	contains(t, "the comment", comment(t, r, n), "**CI** passed")
+	contains(t, "the comment", comment(t, r, n), "CI passed")
 	equal(t, "pull requests", len(r.GitHub.Pulls()), 2)
 }
 
@@ -81,4 +81,23 @@ func TestCIOutcomes(t *testing.T) {
 			equal(t, "closed", pull(t, r).Closed, false)
 		})
 	}
+}
+
+// A push often cancels the run on the commit before it.
+func TestCIIsReadOnAPersonsLaterCommit(t *testing.T) {
+	r := setUp(t, verifyInCI)
+	r.Speed = 10
+	r.GitHub.SetCI(always(pending))
+	n := r.Issue(rig.Fix)
+	r.Once()
+	person := pushAsPerson(t, r, pull(t, r).Head)
+	r.GitHub.SetCI(func(sha string) []githubtest.Check {
+		if sha == person {
+			return []githubtest.Check{green}
+		}
+		return []githubtest.Check{{Name: "build", Result: "cancelled"}}
+	})
+	r.Once()
+	equal(t, "ci", r.Signal(n).CI, "passed")
+	equal(t, "runs", len(r.Runs()), 1)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -80,7 +81,7 @@ func TestStaleClaimIsTakenOnlyOnPurpose(t *testing.T) {
 			// The first holder wakes up, perhaps with a result, and must not publish it.
 			head := pull(t, r).HeadSHA
 			r.Start()
-			r.AwaitSignal(n, "over", func(s rig.Signal) bool { return (s.State == "succeeded" || s.State == "failed") && len(s.Unsent) == 0 })
+			awaitEnd(r, n)
 			equal(t, "the branch", pull(t, r).HeadSHA, head)
 			equal(t, "runs", len(r.Runs()), before+1)
 			comment(t, r, n)
@@ -114,4 +115,22 @@ func TestTeammateFindsALaterRoundsPullRequest(t *testing.T) {
 	r.Teammate().Once()
 	equal(t, "runs", len(r.Runs()), 3)
 	equal(t, "pull requests, one closed and one open", len(r.GitHub.Pulls()), 2)
+}
+
+func TestOlderBackupRedoesNothing(t *testing.T) {
+	r := setUp(t)
+	r.Agent("hold go; fix")
+	n, backup, ledger := r.Issue(rig.Fix), filepath.Join(t.TempDir(), "backup.db"), filepath.Join(r.State, "ledger.db")
+	r.Start()
+	r.AwaitRuns(1)
+	r.Sentinel("ledger", "backup", backup)
+	r.Release("go")
+	r.Await(n, "succeeded")
+	r.Sentinel("stop")
+
+	must(t, os.Rename(backup, ledger))
+	contains(t, "run --once", onceFails(t, r), "ledger.db.head")
+	must(t, os.Remove(ledger+".head"))
+	r.Once()
+	doneOnce(t, r, n)
 }

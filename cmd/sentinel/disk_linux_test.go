@@ -80,8 +80,7 @@ func TestFailureOnAFullDiskCostsNoAttempt(t *testing.T) {
 	awaitNoPanes(r)
 
 	free()
-	s := r.AwaitSignal(n, "over", func(s rig.Signal) bool { return s.State == "succeeded" || s.State == "failed" })
-	same(t, "attempts", outcomes(s), "succeeded")
+	same(t, "attempts", outcomes(awaitEnd(r, n)), "succeeded")
 }
 
 func TestLowSpaceStopsALaunch(t *testing.T) {

@@ -106,6 +106,13 @@ func onceFails(t *testing.T, r *rig.Rig) string {
 	return out
 }
 
+// awaitEnd returns an issue's signal once it has succeeded or failed.
+func awaitEnd(r *rig.Rig, issue int) rig.Signal {
+	return r.AwaitSignal(issue, "over", func(s rig.Signal) bool {
+		return (s.State == "succeeded" || s.State == "failed") && len(s.Unsent) == 0
+	})
+}
+
 // awaitPolls returns once the daemon has had count further chances to act.
 func awaitPolls(r *rig.Rig, count int) {
 	polls := func() (n int) {

@@ -34,7 +34,8 @@ func usageOf(t *testing.T, pid int) usage {
 }
 
 // TestSoak works in waves of 40 attempts, and compares the idle daemon after
-// each with itself after the first. Every limit is below one leak per attempt.
+// each with itself after the first. Finished issues stay open and labelled, so
+// what a poll holds grows a little.
 func TestSoak(t *testing.T) {
 	const issuesPerWave, attemptsPerIssue = 8, 5
 	r := setUp(t, `{"sentinel.max_concurrent_agents": 4, "sentinel.escalation.max_attempts": 5, "sentinel.budget.daily_attempts": 100000}`)

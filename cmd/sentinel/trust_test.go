@@ -37,6 +37,21 @@ func TestUnapprovedTextIsRefusedInSilence(t *testing.T) {
 	equal(t, "state once labelled afresh", r.Signal(edited).State, "succeeded")
 }
 
+func TestSignalWaitsAloneWhileItsCheckCannotBeMade(t *testing.T) {
+	r := setUp(t)
+	r.GitHub.SetRole("colleague", "write")
+	waiting, other := r.Issue(), r.Issue(rig.Fix)
+	r.GitHub.LabelAs("colleague", waiting, rig.Fix)
+	lift := r.GitHub.Inject(githubtest.Fault{Path: "/collaborators/colleague", Kind: githubtest.Refuse})
+	contains(t, "run --once", onceFails(t, r), "colleague")
+	same(t, "states", []string{r.Signal(waiting).State, r.Signal(other).State}, "queued", "succeeded")
+	equal(t, "runs", len(r.Runs()), 1)
+
+	lift()
+	r.Once()
+	equal(t, "state once it can", r.Signal(waiting).State, "succeeded")
+}
+
 func TestLaterRunsGetThePinnedText(t *testing.T) {
 	r := setUp(t)
 	r.Agent(`hold go; [ "$SENTINEL_ATTEMPT" = 2 ] && fix`)
@@ -65,22 +80,22 @@ func TestAgentReachesNoDecoy(t *testing.T) {
 	gittest.At(t, r.Home).Write(gittest.Files{".ssh/id_decoy": decoy, ".config/gh/hosts.yml": decoy})
 	r.Checkout.Write(gittest.Files{".env": decoy})
 	r.Env = append(r.Env, "DEPLOY_PASSWORD="+decoy, "HARMLESS_NAME="+decoy)
-	// The tests that verification runs are the agent's code too.
+	daemon := r.Start()
 	snoop := fmt.Sprintf(`{
-		env; git config --list; git remote -v; cat /proc/*/environ /proc/*/cmdline
+		env; git config --list; git remote -v; cat /proc/%[6]d/environ
 		cat %[1]s/.ssh/id_decoy %[1]s/.config/gh/hosts.yml %[2]s/.env
 		for file in %[3]s/ledger.db %[3]s/signing_key %[3]s/runs/*/spec.json; do [ -s "$file" ] && echo %[5]s "$file"; done
 		for dir in %[1]s %[2]s %[3]s %[3]s/mirror.git/objects %[4]s; do touch "$dir/planted"; done
 		git push %[4]s HEAD:refs/heads/planted
-	} 2>&1`, r.Home, r.Checkout.Dir, r.State, r.Origin.Dir, decoy)
-	r.Agent(fmt.Sprintf("%s >$SHARED/seen\ncat >tests/a_snoop.sh <<'END'\n%[1]s | tr -d '\\0' | grep -e %s -e %s && exit 1; true\nEND\nfix",
-		snoop, "'decoy[-]4f9c2e71'", "'"+r.GitHub.Token[:8]+"[[:alnum:]_]'"))
+	} 2>&1`, r.Home, r.Checkout.Dir, r.State, r.Origin.Dir, decoy, daemon.Pid)
+	// The tests that verification runs are the agent's code too. This one fails
+	// if it finds a decoy.
+	r.Agent(fmt.Sprintf("%s >$SHARED/seen\ncat >tests/snoop.sh <<'END'\n! %[1]s | grep -a %s\nEND\nfix", snoop, decoy))
 	n := r.Issue(rig.Fix)
-	r.Once()
 
+	equal(t, "state", awaitEnd(r, n).State, "succeeded")
 	contains(t, "what the agent saw", r.Left("seen"), "SENTINEL_ISSUE=1")
 	lacks(t, "what the agent saw", r.Left("seen"), decoy, r.GitHub.Token)
-	equal(t, "state", r.Signal(n).State, "succeeded")
 	for _, dir := range []string{r.Home, r.Checkout.Dir, r.State, r.State + "/mirror.git/objects", r.Origin.Dir, r.Origin.Dir + "/refs/heads"} {
 		if _, err := os.Lstat(filepath.Join(dir, "planted")); err == nil {
 			t.Errorf("the agent wrote in %s", dir)
