@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 
 	"sentinel/dispatch/runner"
 	"sentinel/dispatch/sandbox"
@@ -20,10 +21,23 @@ func Preflight(ctx context.Context, cfg config.Config, environ []string) error {
 			missing = append(missing, fmt.Errorf("%s is not on PATH; install it with: sudo apt install %[1]s (on macOS: brew install %[1]s)", program))
 		}
 	}
-	first, later := cfg.Sentinel.Agent.Harness, cfg.Sentinel.Escalation
-	missing = append(missing, sandbox.Check(ctx, cfg.Sandbox), runner.Check(first, cfg, environ))
-	if later.Enabled && later.Harness != "" && later.Harness != first {
-		missing = append(missing, runner.Check(later.Harness, cfg, environ))
+	missing = append(missing, sandbox.Check(ctx, cfg.Sandbox))
+	for _, name := range harnessesOf(cfg.Sentinel) {
+		missing = append(missing, runner.Check(name, cfg, environ))
 	}
 	return errors.Join(missing...)
+}
+
+// harnessesOf returns each harness that an attempt may use, once.
+func harnessesOf(s config.Sentinel) []config.Harness {
+	names, rungs := []config.Harness{s.Agent.Harness}, s.Escalation.Ladder
+	if len(rungs) == 0 {
+		rungs = []config.Rung{{Harness: s.Escalation.Harness}}
+	}
+	for _, rung := range rungs {
+		if s.Escalation.Enabled && rung.Harness != "" && !slices.Contains(names, rung.Harness) {
+			names = append(names, rung.Harness)
+		}
+	}
+	return names
 }

@@ -39,7 +39,7 @@ func (g *gate) remind(c dialect.Call, v verdict, reply *dialect.Reply) {
 			s.Drift = 0
 		}
 		s.Pending = append(s.Pending, g.spend(c, s)...)
-		reply.Context, s.Pending = deliver(c, append(s.Pending, reply.Context...))
+		reply.Context, s.Pending = g.deliver(c, append(s.Pending, reply.Context...))
 	})
 	if err != nil && c.Event == dialect.SessionStart {
 		reply.Notices = append(reply.Notices, fmt.Sprintf("hookgate cannot keep its counters, so some reminders will be missing: %v", err))
@@ -62,9 +62,12 @@ func (g *gate) counts(c dialect.Call, v verdict, reply *dialect.Reply) bool {
 }
 
 // deliver splits reminders into those that c carries now and those that must wait.
-func deliver(c dialect.Call, reminders []string) (now, later []string) {
+func (g *gate) deliver(c dialect.Call, reminders []string) (now, later []string) {
 	const most = 8
-	if c.CarriesContext() {
+	// Headless, Gemini CLI puts this context before the prompt, and drops every
+	// prompt that starts so when it resumes the session.
+	losesPrompt := g.role == dispatched && c.Event == dialect.SessionStart && !c.Agent.ClaudeStyle()
+	if c.CarriesContext() && !losesPrompt {
 		return reminders, nil
 	}
 	return nil, reminders[max(0, len(reminders)-most):]

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"sentinel/dispatch/mirror"
-	"sentinel/dispatch/modelproxy"
+	"sentinel/dispatch/runner"
 	"sentinel/internal/config"
 	"sentinel/internal/redact"
 	"sentinel/internal/text"
@@ -50,9 +50,7 @@ func Read(ctx context.Context, cfg config.Config, dir statedir.Dir, speed int) (
 		return nil, err
 	}
 	p.secrets = slices.Concat([]string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"), s.Webhook.Secret}, s.Notifications.URLs)
-	if model, err := modelproxy.FromEnv(os.Environ()); err == nil {
-		p.secrets = append(p.secrets, model.Secret)
-	}
+	p.secrets = append(p.secrets, runner.ModelSecrets(os.Environ())...)
 	p.noGitHub = p.findRepos(ctx)
 	p.redactor = redact.New(p.secrets...)
 	return p, nil

@@ -6,29 +6,41 @@ import (
 	"io"
 	"net/http"
 	"net/http/httputil"
-	"net/url"
 	"strings"
+
+	"sentinel/dispatch/verdict"
 )
 
 // maxErrorBody bounds the part of an upstream's error that is passed on.
 const maxErrorBody = 1 << 20
 
-func forwarder(c Credential, upstream *url.URL, transport http.RoundTripper) http.Handler {
+func forwarder(c Credential, transport http.RoundTripper, watcher Watcher) http.Handler {
 	return &httputil.ReverseProxy{
 		Transport:     transport,
 		FlushInterval: -1,
 		ErrorLog:      silent(),
 		Rewrite: func(r *httputil.ProxyRequest) {
-			r.SetURL(upstream)
+			r.SetURL(c.upstream)
 			// Without Accept-Encoding the transport decompresses, so errors can be read.
-			for _, name := range []string{"Authorization", "X-Api-Key", "Cookie", "Connection", "Upgrade", "Accept-Encoding"} {
+			for _, name := range []string{"Authorization", "Cookie", "Connection", "Upgrade", "Accept-Encoding"} {
 				r.Out.Header.Del(name)
 			}
-			r.Out.Header.Set(c.header(c.Secret))
+			for _, key := range c.api.Keys {
+				r.Out.Header.Del(key.Header)
+			}
+			r.Out.Header.Set(c.key.Header, c.key.Prefix+c.secret)
 		},
-		ModifyResponse: func(r *http.Response) error { return mask(r, c.Secret) },
-		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
-			refuse(w, http.StatusBadGateway, "api_error", "cannot reach the model API: "+strings.ReplaceAll(err.Error(), c.Secret, masked))
+		ModifyResponse: func(r *http.Response) error {
+			err := mask(r, c.secret)
+			watch(r, c.api, watcher)
+			return err
+		},
+		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
+			cause := strings.ReplaceAll(err.Error(), c.secret, masked)
+			if r.Context().Err() == nil {
+				watcher.Failed(Failure{Fault: verdict.Outage, Message: cause})
+			}
+			refuse(w, http.StatusBadGateway, "api_error", "cannot reach the model API: "+cause)
 		},
 	}
 }
@@ -54,7 +66,7 @@ func mask(r *http.Response, secret string) error {
 	return err
 }
 
-// refuse answers in the API's own error format, so that agents show the reason.
+// refuse answers in an error format that every agent shows the reason of.
 func refuse(w http.ResponseWriter, status int, kind, reason string) {
 	type detail struct {
 		Type    string `json:"type"`

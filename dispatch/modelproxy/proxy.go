@@ -1,6 +1,7 @@
 // Package modelproxy keeps the model credential outside the sandbox. The agent
 // gets a loopback address and a token that is worth nothing anywhere else; the
-// proxy swaps it for the real one. It knows nothing of what the calls say.
+// proxy swaps it for the real one. It reads tokens and failures from the replies,
+// and knows no provider.
 package modelproxy
 
 import (
@@ -12,7 +13,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -21,8 +24,6 @@ import (
 // agent understands, comes first.
 const maxRequest = 64 << 20
 
-var inferencePaths = []string{"/v1/messages", "/v1/messages/count_tokens"}
-
 // Proxy forwards one attempt's model calls.
 type Proxy struct {
 	credential Credential
@@ -30,20 +31,16 @@ type Proxy struct {
 	address    string
 	server     *http.Server
 	transport  *http.Transport
-	forward    http.Handler
 
 	mu sync.Mutex
 	// opening lasts for as long as the proxy stays open.
 	opening context.Context
 	shut    context.CancelFunc
+	watcher Watcher
 }
 
-// Start returns an open proxy on a free loopback port.
+// Start returns a shut proxy on a free loopback port.
 func Start(c Credential) (*Proxy, error) {
-	upstream, err := c.check()
-	if err != nil {
-		return nil, err
-	}
 	transport, err := c.transport()
 	if err != nil {
 		return nil, err
@@ -57,9 +54,9 @@ func Start(c Credential) (*Proxy, error) {
 		token:      "sentinel-" + rand.Text(),
 		address:    "http://" + listener.Addr().String(),
 		transport:  transport,
-		forward:    forwarder(c, upstream, transport),
 	}
 	p.opening, p.shut = context.WithCancel(context.Background())
+	p.shut()
 	p.server = &http.Server{Handler: http.HandlerFunc(p.serve), ReadHeaderTimeout: time.Minute, ErrorLog: silent()}
 	go func() { _ = p.server.Serve(listener) }() // it ends with Close
 	return p, nil
@@ -68,36 +65,38 @@ func Start(c Credential) (*Proxy, error) {
 // Env returns the variables that send an agent's calls here. The token takes
 // the real secret's variable, so that the agent speaks that kind's protocol.
 func (p *Proxy) Env() []string {
-	return []string{baseURL + "=" + p.address, p.credential.Variable + "=" + p.token}
+	return []string{p.credential.api.BaseURL + "=" + p.address, p.credential.key.Variable + "=" + p.token}
 }
 
-// SetOpen admits calls or refuses them. Closing also cuts the calls under way.
-func (p *Proxy) SetOpen(open bool) {
+// Open admits calls, under w's eye, until shut is called. That also cuts the
+// calls under way.
+func (p *Proxy) Open(w Watcher) (shut func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if !open {
-		p.shut()
-	} else if p.opening.Err() != nil {
-		p.opening, p.shut = context.WithCancel(context.Background())
-	}
+	p.shut()
+	p.opening, p.shut = context.WithCancel(context.Background())
+	p.watcher = w
+	return p.shut
 }
 
 // Close stops the proxy for good.
 func (p *Proxy) Close() error {
-	p.SetOpen(false)
+	p.mu.Lock()
+	p.shut()
+	p.mu.Unlock()
 	defer p.transport.CloseIdleConnections()
 	return p.server.Close()
 }
 
 func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 	p.mu.Lock()
-	opening := p.opening
+	opening, watcher := p.opening, p.watcher
 	p.mu.Unlock()
-	name, want := p.credential.header(p.token)
+	key := p.credential.key
 	switch {
-	case subtle.ConstantTimeCompare([]byte(r.Header.Get(name)), []byte(want)) != 1:
+	case subtle.ConstantTimeCompare([]byte(r.Header.Get(key.Header)), []byte(key.Prefix+p.token)) != 1:
 		refuse(w, http.StatusUnauthorized, "authentication_error", "this is not the attempt's token")
-	case r.Method != http.MethodPost || !slices.Contains(inferencePaths, r.URL.EscapedPath()):
+	case r.Method != http.MethodPost || !p.isInference(r.URL.EscapedPath()):
 		refuse(w, http.StatusForbidden, "permission_error", "only inference calls are forwarded")
 	case opening.Err() != nil:
 		refuse(w, http.StatusForbidden, "permission_error", "model calls are closed while the work is verified")
@@ -107,13 +106,25 @@ func (p *Proxy) serve(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
 		defer context.AfterFunc(opening, cancel)()
+		if err := watcher.Admit(ctx); err != nil {
+			refuse(w, http.StatusForbidden, "permission_error", err.Error())
+			return
+		}
 		r = r.WithContext(ctx)
 		r.Body = http.MaxBytesReader(w, r.Body, maxRequest)
 		// Otherwise the first byte of the reply closes the request's body under
 		// the transport, which then drops the stream.
 		_ = http.NewResponseController(w).EnableFullDuplex()
-		p.forward.ServeHTTP(w, r)
+		forwarder(p.credential, p.transport, watcher).ServeHTTP(w, r)
 	}
+}
+
+// isInference refuses escapes, which could hide a slash from a pattern's star.
+func (p *Proxy) isInference(escaped string) bool {
+	return !strings.Contains(escaped, "%") && slices.ContainsFunc(p.credential.api.Paths, func(pattern string) bool {
+		matched, _ := path.Match(pattern, escaped)
+		return matched
+	})
 }
 
 // silent keeps net/http's remarks on broken connections out of the agent's pane.

@@ -2,7 +2,7 @@ package modelproxy
 
 import (
 	"bufio"
-	"encoding/json"
+	"context"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -12,11 +12,58 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/iotest"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"sentinel/dispatch/verdict"
 )
 
-const secret = "decoy-secret-0123456789"
+const (
+	secret  = "decoy-secret-0123456789"
+	apiKey  = "MODEL_KEY"
+	baseURL = "MODEL_URL"
+)
+
+var testAPI = API{
+	Keys:   []Key{Bearer("MODEL_TOKEN"), {Variable: apiKey, Header: "X-Api-Key"}, Bearer("MODEL_LOGIN")},
+	Obtain: "set " + apiKey, BaseURL: baseURL, Upstream: "https://model.test",
+	Paths: []string{"/v1/messages", "/v1/messages/count_tokens", "/models/*:ask"}, FreePath: "/models",
+	Usage: func(event gjson.Result) (string, verdict.Tokens) {
+		return event.Get("model").Str, verdict.Tokens{Input: event.Get("in").Int(), Output: event.Get("out").Int()}
+	},
+	Failure: func(status int, event gjson.Result) (Failure, bool) {
+		return Failure{Fault: FaultOf(status)}, status != http.StatusOK || event.Get("error").Exists()
+	},
+}
+
+// tally is a Watcher that keeps what it is told.
+type tally struct {
+	refusal error
+
+	mu       sync.Mutex
+	tokens   verdict.Tokens
+	failures []Failure
+}
+
+func (w *tally) Admit(context.Context) error { return w.refusal }
+func (w *tally) Beat()                       {}
+
+func (w *tally) Used(_ string, tokens verdict.Tokens) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.tokens = w.tokens.Plus(tokens)
+}
+
+func (w *tally) Failed(f Failure) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.failures = append(w.failures, f)
+}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -27,11 +74,12 @@ func must(t *testing.T, err error) {
 
 func startWith(t *testing.T, env ...string) *Proxy {
 	t.Helper()
-	c, err := FromEnv(env)
+	c, err := testAPI.Credential(env)
 	must(t, err)
 	p, err := Start(c)
 	must(t, err)
 	t.Cleanup(func() { p.Close() })
+	p.Open(new(tally))
 	return p
 }
 
@@ -77,6 +125,8 @@ func TestOnlyInferenceWithTheTokenIsForwarded(t *testing.T) {
 	for _, c := range []struct{ method, path, token, status string }{
 		{"POST", "/v1/messages?beta=true", p.token, "200"},
 		{"POST", "/v1/messages/count_tokens", p.token, "200"},
+		{"POST", "/models/big:ask", p.token, "200"},
+		{"POST", "/models/..%2Ffiles:ask", p.token, "403"},
 		{"POST", "/v1/messages", "", "401"},
 		{"POST", "/v1/messages", other.token, "401"},
 		{"GET", "/v1/messages", p.token, "403"},
@@ -112,20 +162,25 @@ func TestRepliesStreamUntilTheProxyIsClosed(t *testing.T) {
 			<-r.Context().Done()
 		}
 	})
+	shut := p.Open(new(tally))
 	reply, err := http.DefaultClient.Do(request(t, p, http.MethodPost, "/v1/messages", p.token))
 	must(t, err)
 	defer reply.Body.Close()
 	_, err = bufio.NewReader(reply.Body).ReadString('\n')
 	must(t, err)
 
-	p.SetOpen(false)
+	shut()
 	if _, err := io.ReadAll(reply.Body); err == nil {
 		t.Error("a cut stream ended as if whole")
 	}
 	if got := ask(t, p); !strings.HasPrefix(got, "403") || calls.Load() != 1 {
 		t.Errorf("while closed: %s", got)
 	}
-	p.SetOpen(true)
+	p.Open(&tally{refusal: errors.New("no budget")})
+	if got := ask(t, p); !strings.Contains(got, "no budget") || calls.Load() != 1 {
+		t.Errorf("a refused call: %s", got)
+	}
+	p.Open(new(tally))
 	if got := ask(t, p); !strings.HasPrefix(got, "200") {
 		t.Errorf("reopened: %s", got)
 	}
@@ -178,21 +233,63 @@ func TestTheDaemonsProxyAndCertificatesAreUsed(t *testing.T) {
 	}
 }
 
-func TestFromEnv(t *testing.T) {
-	c, err := FromEnv([]string{subscription + "=other", apiKey + "= " + secret + "\r\n", authToken + "="})
-	must(t, err)
-	var back Credential
-	data, _ := json.Marshal(c)
-	must(t, json.Unmarshal(data, &back))
-	if back != (Credential{Variable: apiKey, Secret: secret, Upstream: "https://api.anthropic.com"}) || strings.Contains(fmt.Sprintf("%+v", c), secret) {
-		t.Errorf("got %#v", back)
+func TestRepliesAreMetered(t *testing.T) {
+	for name, c := range map[string]struct {
+		status     int
+		kind, body string
+		tokens     verdict.Tokens
+		fault      verdict.Fault
+	}{
+		"running totals": {200, "text/event-stream", "event: a\r\ndata: {\"in\":7,\"out\":1}\r\n\r\n: {\"in\":99}\ndata:{\"out\":5}\n\ndata: [DONE]", verdict.Tokens{Input: 7, Output: 5}, ""},
+		"one reply":      {200, "application/json", "{\n\"in\": 7,\n\"out\": 5\n}", verdict.Tokens{Input: 7, Output: 5}, ""},
+		"list of events": {200, "application/json", `[{"in":7,"out":1},{"in":7,"out":5}]`, verdict.Tokens{Input: 7, Output: 5}, ""},
+		"late error":     {200, "text/event-stream", "data: {\"in\":7}\n\ndata: {\"error\":{}}\n\n", verdict.Tokens{Input: 7}, verdict.Outage},
+		"error page":     {503, "text/html", "<h1>Down</h1>\n", verdict.Tokens{}, verdict.Outage},
+		"error, no body": {429, "text/event-stream", "", verdict.Tokens{}, verdict.Quota},
+	} {
+		w := new(tally)
+		reply := &http.Response{
+			StatusCode: c.status, Header: http.Header{"Content-Type": {c.kind}, "Retry-After": {"3600"}},
+			Body: io.NopCloser(iotest.OneByteReader(strings.NewReader(c.body))),
+		}
+		watch(reply, &testAPI, w)
+		passed, err := io.ReadAll(reply.Body)
+		must(t, err)
+		if string(passed) != c.body || w.tokens != c.tokens || len(w.failures) != min(len(c.fault), 1) {
+			t.Fatalf("%s: passed %q, counted %+v, failures %+v", name, passed, w.tokens, w.failures)
+		}
+		if c.fault != "" && (w.failures[0].Fault != c.fault || time.Until(w.failures[0].RetryAt) < time.Minute) {
+			t.Errorf("%s: %+v", name, w.failures)
+		}
 	}
-	if _, err := FromEnv(nil); !errors.Is(err, ErrNoCredential) {
+}
+
+func TestTryFailsOnlyOnARefusal(t *testing.T) {
+	for status, refused := range map[int]bool{200: false, 404: false, 500: false, 401: true, 403: true} {
+		p := startBefore(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.URL.Path != "/gateway/models" || r.Header.Get("X-Api-Key") != secret {
+				t.Errorf("asked for %s with %v", r.URL, r.Header)
+			}
+			w.WriteHeader(status)
+		})
+		if err := p.credential.Try(t.Context()); (err != nil) != refused {
+			t.Errorf("%d: %v", status, err)
+		}
+	}
+}
+
+func TestCredential(t *testing.T) {
+	c, err := testAPI.Credential([]string{"MODEL_LOGIN=other", apiKey + "= " + secret + "\r\n", "MODEL_TOKEN="})
+	must(t, err)
+	if c.secret != secret || c.upstream.String() != testAPI.Upstream || fmt.Sprintf("%+v", c) != apiKey {
+		t.Errorf("got %#v", c)
+	}
+	if _, err := testAPI.Credential(nil); err == nil || !strings.Contains(err.Error(), testAPI.Obtain) {
 		t.Errorf("got %v", err)
 	}
 	for _, bad := range []string{apiKey + "=a\n" + secret, baseURL + "=model.test", baseURL + "=ftp://model.test", baseURL + "=https://me:" + secret + "@model.test"} {
 		name, _, _ := strings.Cut(bad, "=")
-		if _, err := FromEnv([]string{apiKey + "=key", bad}); err == nil || !strings.Contains(err.Error(), name) || strings.Contains(err.Error(), secret) {
+		if _, err := testAPI.Credential([]string{apiKey + "=key", bad}); err == nil || !strings.Contains(err.Error(), name) || strings.Contains(err.Error(), secret) {
 			t.Errorf("%q: got %v", bad, err)
 		}
 	}

@@ -1,10 +1,13 @@
-// Package modeltest is a scripted stand-in for the Anthropic Messages API, on
-// loopback, against which the real agent CLI runs. It knows nothing of sentinel.
+// Package modeltest is a scripted stand-in for the model APIs of Anthropic, OpenAI
+// and Google, on loopback, against which the real agent CLIs run. It knows nothing
+// of sentinel.
 package modeltest
 
 import (
+	"cmp"
 	"context"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -36,6 +39,8 @@ type Request struct {
 	Tools  []string
 	// Body is the JSON as it was sent.
 	Body string
+
+	streamed bool
 }
 
 // Mentions reports whether any string in the request holds text: the system
@@ -57,7 +62,9 @@ func mentions(value gjson.Result, text string) (found bool) {
 func New(steps ...Step) *Server {
 	s := &Server{steps: steps, arrived: make(chan struct{})}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/messages", s.answer)
+	for path, api := range map[string]wire{"/v1/messages": anthropic, "/v1/responses": openAI, "/v1beta/models/{call}": google} {
+		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) { s.answer(w, r, api) })
+	}
 	s.server = httptest.NewServer(mux)
 	s.URL = s.server.URL
 	return s
@@ -69,11 +76,15 @@ func (s *Server) Close() {
 	s.server.Close()
 }
 
-// Env points Claude Code, or sentinel, at the server and at nothing else.
+// Env points an agent, or sentinel, at the server and at nothing else.
 func (s *Server) Env() []string {
 	return []string{
 		"ANTHROPIC_BASE_URL=" + s.URL,
 		"ANTHROPIC_API_KEY=" + Key,
+		"OPENAI_BASE_URL=" + s.URL + "/v1",
+		"OPENAI_API_KEY=" + Key,
+		"GOOGLE_GEMINI_BASE_URL=" + s.URL,
+		"GEMINI_API_KEY=" + Key,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_TELEMETRY=1",
 		"DISABLE_AUTOUPDATER=1",
@@ -104,13 +115,17 @@ func (s *Server) Await(ctx context.Context, count int) error {
 	}
 }
 
-func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
+func (s *Server) answer(w http.ResponseWriter, r *http.Request, api wire) {
 	body, err := io.ReadAll(r.Body)
 	if err != nil {
 		return
 	}
-	request := Request{Header: r.Header, Model: gjson.GetBytes(body, "model").Str, Body: string(body)}
-	for _, name := range gjson.GetBytes(body, "tools.#.name").Array() {
+	model, method, _ := strings.Cut(r.PathValue("call"), ":")
+	request := Request{
+		Header: r.Header, Model: cmp.Or(model, gjson.GetBytes(body, "model").Str), Body: string(body),
+		streamed: gjson.GetBytes(body, "stream").Bool() || method == "streamGenerateContent",
+	}
+	for _, name := range slices.Concat(gjson.GetBytes(body, "tools.#.name").Array(), gjson.GetBytes(body, "tools.0.functionDeclarations.#.name").Array()) {
 		request.Tools = append(request.Tools, name.Str)
 	}
 	step := s.take(request)
@@ -121,14 +136,12 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	switch {
-	case step.Status != 0:
-		writeError(w, step)
-	case gjson.GetBytes(body, "stream").Bool():
-		writeStream(w, reply(request.Model, step))
-	default:
-		writeJSON(w, http.StatusOK, reply(request.Model, step))
+	if step.Status == 0 {
+		api.answer(w, request, step)
+		return
 	}
+	maps.Copy(w.Header(), step.Header)
+	writeJSON(w, step.Status, api.failure(step))
 }
 
 func (s *Server) take(request Request) Step {

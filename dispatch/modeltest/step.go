@@ -5,7 +5,10 @@ import (
 	"net/http"
 )
 
-// Step is the model's answer to one request.
+const answerTool = "StructuredOutput"
+
+// Step is the model's answer to one request. Bash, Write, MCP tools and the final
+// answer go by Claude Code's names, and are translated for the other programs.
 type Step struct {
 	Text string
 	// Tool and Input, a JSON object, make the answer a tool call.
@@ -41,7 +44,12 @@ func Bash(command string) Step { return Call("Bash", map[string]string{"command"
 
 // Finish ends a dispatched agent's turn with the claim that the work is done.
 func Finish(summary string) Step {
-	return Call("StructuredOutput", map[string]string{"status": "done", "summary": summary})
+	return Call(answerTool, map[string]string{"status": "done", "summary": summary})
+}
+
+// Findings ends a reviewer's turn.
+func Findings(all ...string) Step {
+	return Call(answerTool, map[string][]string{"findings": append([]string{}, all...)})
 }
 
 // Hang never answers.

@@ -1,85 +1,43 @@
 package modeltest
 
 import (
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
+	"strings"
 )
 
-type message struct {
-	ID         string  `json:"id"`
-	Type       string  `json:"type"`
-	Role       string  `json:"role"`
-	Model      string  `json:"model"`
-	Content    []block `json:"content"`
-	StopReason string  `json:"stop_reason,omitempty"`
-	Usage      usage   `json:"usage"`
+// Every answer has the same counts, and so the same cost.
+const inputTokens, outputTokens = 1000, 100
+
+// wire is one API's way of spelling a step.
+type wire struct {
+	answer func(w http.ResponseWriter, r Request, step Step)
+	// failure returns the body of an error reply.
+	failure func(step Step) string
 }
 
-type block struct {
-	Type  string          `json:"type"`
-	Text  string          `json:"text,omitempty"`
-	ID    string          `json:"id,omitempty"`
-	Name  string          `json:"name,omitempty"`
-	Input json.RawMessage `json:"input,omitempty"`
-}
-
-// The CLI works out a cost from these counts, so every answer costs the same.
-type usage struct {
-	Input  int `json:"input_tokens"`
-	Output int `json:"output_tokens"`
-}
-
-func reply(model string, step Step) message {
-	m := message{
-		ID: "msg_" + rand.Text(), Type: "message", Role: "assistant", Model: model,
-		StopReason: "end_turn", Usage: usage{Input: 1000, Output: 100},
+// asText turns the final answer into the message that gives it to a program
+// with no tool for that.
+func (s Step) asText() Step {
+	if s.Tool == answerTool {
+		s.Text, s.Tool = strings.TrimSpace(s.Text+"\n```json\n"+string(s.Input)+"\n```"), ""
 	}
-	if step.Text != "" {
-		m.Content = append(m.Content, block{Type: "text", Text: step.Text})
-	}
-	if step.Tool != "" {
-		m.Content = append(m.Content, block{Type: "tool_use", ID: "toolu_" + rand.Text(), Name: step.Tool, Input: step.Input})
-		m.StopReason = "tool_use"
-	}
-	return m
+	return s
 }
 
-func writeStream(w http.ResponseWriter, m message) {
+// events starts a stream, and returns the function that writes one event of it.
+func events(w http.ResponseWriter) func(kind, fields string) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	event := func(kind, fields string) {
+	return func(kind, fields string) {
 		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", kind, fields)
 	}
-	head := m
-	head.Content, head.StopReason, head.Usage.Output = []block{}, "", 1
-	event("message_start", `,"message":`+encode(head))
-	for i, b := range m.Content {
-		start, delta := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+encode(b.Text)+`}`
-		if b.Type == "tool_use" {
-			delta = `{"type":"input_json_delta","partial_json":` + encode(string(b.Input)) + `}`
-			b.Input = json.RawMessage("{}")
-			start = encode(b)
-		}
-		index := fmt.Sprintf(`,"index":%d`, i)
-		event("content_block_start", index+`,"content_block":`+start)
-		event("content_block_delta", index+`,"delta":`+delta)
-		event("content_block_stop", index)
-	}
-	event("message_delta", fmt.Sprintf(`,"delta":{"stop_reason":%q},"usage":{"output_tokens":%d}`, m.StopReason, m.Usage.Output))
-	event("message_stop", "")
 }
 
-func writeError(w http.ResponseWriter, step Step) {
-	maps.Copy(w.Header(), step.Header)
-	writeJSON(w, step.Status, json.RawMessage(`{"type":"error","error":`+encode(map[string]string{"type": step.ErrorType, "message": step.Text})+`}`))
-}
-
-func writeJSON[T message | json.RawMessage](w http.ResponseWriter, status int, body T) {
+func writeJSON(w http.ResponseWriter, status int, body string) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	fmt.Fprint(w, encode(body))
+	fmt.Fprint(w, body)
 }
 
 func encode[T any](value T) string {

@@ -2,9 +2,12 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -25,6 +28,8 @@ const (
 
 func (r *run) filesDir(p part) string { return r.scratch(string(p) + "-files") }
 
+func (r *run) homeDir(p part) string { return r.scratch(string(p) + "-home") }
+
 // openAgent starts a conversation in dir, behind a gate of its own.
 func (r *run) openAgent(ctx context.Context, box *sandbox.Sandbox, dir string, p part) (harness.Agent, error) {
 	policy := r.Policy
@@ -37,13 +42,15 @@ func (r *run) openAgent(ctx context.Context, box *sandbox.Sandbox, dir string, p
 	if err != nil {
 		return nil, err
 	}
-	live := make(chan struct{})
-	markLive := sync.OnceFunc(func() { close(live) })
+	live := make(chan struct{}, 1)
 	listener, err := channel.Listen(socket, func(m channel.Message) {
 		r.watchdog.beat()
 		switch m.Kind {
 		case channel.Live:
-			markLive()
+			select {
+			case live <- struct{}{}:
+			default:
+			}
 		case channel.Denial:
 			r.notify(verdict.Notice{Kind: verdict.Denied, Subject: m.Subject, Text: m.Text})
 		case channel.Note:
@@ -55,26 +62,28 @@ func (r *run) openAgent(ctx context.Context, box *sandbox.Sandbox, dir string, p
 	}
 	r.closers = append(r.closers, listener.Close)
 
+	var proxied []string
+	if r.proxy != nil {
+		proxied = r.proxy.Env()
+	}
 	return r.program.Open(harness.Setup{
 		Argv: r.program.argv,
 		Command: func(ctx context.Context, argv ...string) *exec.Cmd {
 			cmd := box.Command(ctx, sandbox.Agent, dir, argv...)
-			if r.proxy != nil {
-				cmd.Env = append(cmd.Env, r.proxy.Env()...)
-			}
+			cmd.Env, cmd.ExtraFiles = append(cmd.Env, proxied...), []*os.File{r.lock}
 			return cmd
 		},
 		Dir:      r.filesDir(p),
+		Home:     r.homeDir(p),
+		Env:      slices.Concat(r.allowed, proxied),
 		BaseFile: func(path string) ([]byte, error) { return r.workspace.Trusted().Show(ctx, r.Base, path) },
 		Gate:     append(gate, "--policy", policyFile, "--channel", socket),
 		GateLive: live,
 		Policy:   policy,
 		Issue:    r.Issue, Attempt: r.Attempt, Model: r.Model, Speed: r.Speed,
-		Beat: r.watchdog.beat,
-		Spent: func(usd float64) {
-			r.verdict.CostUSD += usd
-			_ = r.dir.Spend(r.verdict.CostUSD)
-		},
+		Beat:  r.watchdog.beat,
+		Spent: r.account.report,
+		Used:  func(tokens verdict.Tokens) { r.use(r.Model, tokens) },
 	})
 }
 
@@ -83,22 +92,27 @@ func (r *run) openAgent(ctx context.Context, box *sandbox.Sandbox, dir string, p
 func (r *run) turn(ctx context.Context, agent harness.Agent, prompt string) harness.Result {
 	// The deadline is on the monotonic clock, which neither a sleeping laptop nor
 	// a change of the time of day moves.
-	ctx, stop := context.WithDeadline(ctx, r.deadline)
+	ctx, release := context.WithDeadline(ctx, r.deadline)
+	defer release()
+	ctx, stop := context.WithCancelCause(ctx)
+	watcher := callWatcher{run: r, over: ctx.Done(), stop: stop}
+	if !r.program.SelfReporting {
+		watcher.calls = make(chan harness.Call)
+	}
 	if r.proxy != nil {
-		r.proxy.SetOpen(true)
-		defer r.proxy.SetOpen(false)
+		defer r.proxy.Open(watcher)()
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() { r.watchdog.watch(ctx, r.nudge) })
 	transcript := r.console.Output()
-	turn := harness.Turn{Prompt: prompt, Messages: r.messages, Transcript: transcript}
-	if r.BudgetUSD > 0 {
-		turn.BudgetUSD = r.BudgetUSD - r.verdict.CostUSD
+	turn := harness.Turn{Prompt: prompt, Messages: r.messages, Calls: watcher.calls, Transcript: transcript}
+	if spent, _ := r.account.spent(); r.BudgetUSD > 0 {
+		turn.BudgetUSD = r.BudgetUSD - spent
 	}
 	result := agent.Take(ctx, turn)
 	timedOut := !time.Now().Before(r.deadline)
 	r.steerable.Store(false)
-	stop()
+	stop(nil)
 	watching.Wait()
 	transcript.Close()
 
@@ -106,6 +120,9 @@ func (r *run) turn(ctx context.Context, agent harness.Agent, prompt string) harn
 		if m := <-r.messages; !m.Interrupt {
 			r.console.Statusf("The agent stopped before it got: %s", m.Text)
 		}
+	}
+	if errors.Is(context.Cause(ctx), errOverBudget) {
+		return harness.Result{Outcome: verdict.OverBudget, Reason: errOverBudget.Error(), Summary: result.Summary}
 	}
 	if timedOut && result.Outcome == "" {
 		result.Outcome, result.Reason = verdict.TimedOut, fmt.Sprintf("the agent ran past its %s", r.Timeout)

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,15 +10,46 @@ import (
 
 	"sentinel/dispatch/harness"
 	"sentinel/dispatch/harness/claude"
+	"sentinel/dispatch/harness/codex"
 	"sentinel/dispatch/harness/command"
+	"sentinel/dispatch/harness/gemini"
 	"sentinel/dispatch/modelproxy"
 	"sentinel/dispatch/sandbox"
 	"sentinel/internal/config"
+	"sentinel/internal/environ"
 )
 
 var harnesses = map[config.Harness]harness.Harness{
 	config.Claude:  claude.Harness,
+	config.Codex:   codex.Harness,
+	config.Gemini:  gemini.Harness,
+	config.Tabnine: gemini.Tabnine,
 	config.Command: command.Harness,
+}
+
+// minKeyBytes tells a real key from what is given to a server that needs none,
+// such as "ollama".
+const minKeyBytes = 12
+
+// ModelSecrets returns every model provider's key among variables, for masking.
+func ModelSecrets(variables []string) (secrets []string) {
+	env := environ.Parse(variables)
+	for _, name := range keyVariables() {
+		if key := strings.TrimSpace(env[name]); len(key) >= minKeyBytes {
+			secrets = append(secrets, key)
+		}
+	}
+	return secrets
+}
+
+func keyVariables() (names []string) {
+	for _, h := range harnesses {
+		if h.API != nil {
+			names = slices.Concat(names, h.API.Variables(), h.API.Unused)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // program is a harness with all that it needs found on this machine.
@@ -30,15 +62,47 @@ type program struct {
 }
 
 // Check names whatever a harness lacks here, and how to get it.
-func Check(name config.Harness, cfg config.Config, environ []string) error {
-	_, err := findProgram(name, cfg.Sentinel.Agent.Command, environ)
+func Check(name config.Harness, cfg config.Config, variables []string) error {
+	_, err := equip(name, cfg.Sentinel.Agent.Command, variables)
 	return err
 }
 
-func findProgram(name config.Harness, configured []string, environ []string) (p program, err error) {
+// ProgramOf returns the path of a harness's program.
+func ProgramOf(name config.Harness, cfg config.Config) (path string, err error) {
+	p, err := findProgram(name, cfg.Sentinel.Agent.Command)
+	if err != nil {
+		return "", err
+	}
+	return p.argv[0], nil
+}
+
+// Login tries a harness's credential at no cost, and returns the variable that
+// holds it. That is empty for a harness that is given none.
+func Login(ctx context.Context, name config.Harness, variables []string) (variable string, err error) {
+	api := harnesses[name].API
+	if api == nil {
+		return "", nil
+	}
+	credential, err := api.Credential(variables)
+	if err != nil {
+		return "", err
+	}
+	return credential.String(), credential.Try(ctx)
+}
+
+func equip(name config.Harness, configured, variables []string) (program, error) {
+	p, err := findProgram(name, configured)
+	var missing error
+	if p.API != nil {
+		p.credential, missing = p.API.Credential(variables)
+	}
+	return p, errors.Join(err, missing)
+}
+
+func findProgram(name config.Harness, configured []string) (p program, err error) {
 	var known bool
 	if p.Harness, known = harnesses[name]; !known {
-		return p, fmt.Errorf("this sentinel has no harness %q; use claude or command", name)
+		return p, fmt.Errorf("this sentinel has no harness %q; upgrade it", name)
 	}
 	if p.argv = slices.Clone(p.Argv(configured)); len(p.argv) == 0 {
 		return p, fmt.Errorf("the %s harness has nothing to run; set sentinel.default_agent.command", name)
@@ -50,11 +114,6 @@ func findProgram(name config.Harness, configured []string, environ []string) (p 
 		}
 	}
 	p.read = append(p.read, sandbox.Files(p.argv[1:])...)
-	if p.Proxied {
-		var missing error
-		p.credential, missing = modelproxy.FromEnv(environ)
-		err = errors.Join(err, missing)
-	}
 	return p, err
 }
 

@@ -49,8 +49,8 @@ func serve(dir record.Dir) error {
 	if err != nil {
 		return err
 	}
-	lock := dir.Lock()
-	if err := lock.Lock(); err != nil {
+	lock, err := dir.Hold()
+	if err != nil {
 		return err
 	}
 	defer lock.Close()
@@ -67,6 +67,7 @@ func serve(dir record.Dir) error {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
 	r := newRun(spec, dir)
+	r.lock = lock
 	handoffs := make(chan control.Handoff, 1)
 	server, err := spec.Socket.Listen(control.Handlers{
 		Follow: func(h control.Handoff) {

@@ -19,7 +19,7 @@ import (
 
 // prepare makes all that the agent needs, up to the project's own set-up.
 func (r *run) prepare(ctx context.Context) (err error) {
-	if r.program, err = findProgram(r.Harness, r.Command, r.environ); err != nil {
+	if r.program, err = equip(r.Harness, r.Command, r.environ); err != nil {
 		return err
 	}
 	// A power cut may have lost the mark of an earlier start, but not its files.
@@ -35,11 +35,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.Seed != "" && !r.workspace.Seeded {
 		r.notify(verdict.Notice{Kind: verdict.Warned, Text: "the earlier test no longer applies, so the agent starts without it"})
 	}
-	if r.program.Proxied {
+	if r.program.API != nil {
 		if r.proxy, err = modelproxy.Start(r.program.credential); err != nil {
 			return err
 		}
-		r.proxy.SetOpen(false)
 		r.closers = append(r.closers, r.proxy.Close)
 	}
 	if err := r.setUp(ctx); err != nil {
@@ -72,8 +71,8 @@ func (r *run) confine(p part) (*sandbox.Sandbox, error) {
 		Dir:      r.scratch(string(p) + "-scratch"),
 		CacheDir: r.cacheDir(),
 		Read:     slices.Concat([]string{filepath.Join(r.Mirror, "objects"), r.filesDir(p), gate[0]}, r.program.read),
-		Write:    []string{r.channelDir()},
-		Hide:     []string{r.StateDir, r.Config.Root, r.Config.Signing.Key},
+		Write:    []string{r.channelDir(), r.homeDir(p)},
+		Hide:     []string{r.StateDir, r.Config.Root, r.Config.Signing.Key, r.Config.Sentinel.App.KeyFile, r.Config.Sentinel.Fleet.KeyFile},
 	})
 	if err != nil {
 		return nil, err

@@ -114,7 +114,6 @@ func (r *run) address(ctx context.Context, agent harness.Agent, findings []strin
 		changes, err := r.workspace.Trusted().Changes(ctx, reviewed.Commit, now.Commit)
 		return err != nil || len(changes) > 0, "the agent left its change as it was"
 	}
-	reviewed.CostUSD = r.verdict.CostUSD
 	r.verdict, r.uncaptured = reviewed, false
 	return false, why
 }

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,6 +44,9 @@ var repairFooter string
 type run struct {
 	Spec
 	dir record.Dir
+	// lock is the run's. The agent's keeper holds it too, so that a run whose runner
+	// was killed is live for as long as its agent is.
+	lock *os.File
 	// environ is the daemon's, and allowed the part of it that may enter the sandbox.
 	environ, allowed []string
 	secrets          *redact.Redactor
@@ -56,6 +60,7 @@ type run struct {
 	residue   residue
 	closers   []func() error
 
+	account  account
 	deadline time.Time
 	watchdog watchdog
 	messages chan harness.Message
@@ -72,6 +77,7 @@ type run struct {
 func newRun(spec Spec, dir record.Dir) *run {
 	return &run{
 		Spec: spec, dir: dir,
+		account:  account{note: func(usd float64) { _ = dir.Spend(usd) }},
 		watchdog: watchdog{Watchdog: spec.scaledWatchdog()},
 		notices:  notices{counts: map[verdict.NoticeKind]int{}},
 		messages: make(chan harness.Message, maxWaiting),
@@ -80,10 +86,8 @@ func newRun(spec Spec, dir record.Dir) *run {
 }
 
 func (r *run) receive(h control.Handoff) {
-	r.environ, r.allowed = h.Environ, sandbox.Environ(r.Config.Sandbox, h.Environ)
-	// With no credential there is none to mask; prepare says so if one is needed.
-	credential, _ := modelproxy.FromEnv(h.Environ)
-	secrets := append([]string{credential.Secret}, h.Secrets...)
+	r.environ, r.allowed = h.Environ, sandbox.Environ(r.Config.Sandbox, h.Environ, keyVariables()...)
+	secrets := append(ModelSecrets(h.Environ), h.Secrets...)
 	// sandbox.env may admit a registry's token, which the agent must not pass on.
 	for name, value := range environ.Parse(r.allowed) {
 		if slices.Contains([]string{"TOKEN", "SECRET", "PASSWORD", "KEY"}, name[strings.LastIndexByte(name, '_')+1:]) && len(value) >= minTokenBytes {
@@ -104,6 +108,9 @@ func (r *run) carryOut(ctx context.Context) verdict.Verdict {
 		r.end(harness.Result{Outcome: verdict.Cancelled, Reason: "cancelled while it ran"})
 	case cause != nil && r.verdict.Outcome != verdict.Succeeded:
 		r.end(harness.Faulted(verdict.Lost, cause.Error()))
+	case r.verdict.Outcome != verdict.Succeeded && r.diskFull():
+		// Whatever failed says nothing about the task.
+		r.end(harness.Faulted(verdict.Disk, errDiskFull.Error()))
 	case err != nil:
 		r.fault(err)
 	}
@@ -115,6 +122,7 @@ func (r *run) carryOut(ctx context.Context) verdict.Verdict {
 	r.close()
 
 	v := r.verdict
+	v.CostUSD, v.Tokens = r.account.spent()
 	v.Elapsed, v.Notes = time.Since(began), r.notices.notes()
 	v = clean(v, r.console.Clean)
 	r.console.Statusf("Outcome: %s; %s", v.Outcome, cmp.Or(v.Reason, string(v.Evidence.Grade)))
@@ -159,6 +167,7 @@ func (r *run) attempt(ctx context.Context, agent harness.Agent, prompt string) e
 	if r.end(result); result.Outcome != "" || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	r.awaitSpace(ctx)
 	if err := r.capture(ctx); err != nil {
 		return err
 	}
@@ -197,7 +206,7 @@ func (r *run) verify(ctx context.Context) error {
 
 // canGoOn reports whether the agent can be given another turn.
 func (r *run) canGoOn() bool {
-	return r.program.Converses && time.Now().Before(r.deadline) && (r.BudgetUSD == 0 || r.verdict.CostUSD < r.BudgetUSD)
+	return r.program.Converses && time.Now().Before(r.deadline) && !r.overBudget()
 }
 
 func (r *run) repairing(why string) {
@@ -229,4 +238,5 @@ func (r *run) close() {
 
 func (r *run) scratch(name string) string { return filepath.Join(r.dir.Work(), name) }
 
-func (r *run) cacheDir() string { return filepath.Join(r.StateDir, "cache") }
+// cacheDir is the repository's own, so that none fills or reads another's caches.
+func (r *run) cacheDir() string { return filepath.Join(r.StateDir, "cache", filepath.Base(r.Mirror)) }

@@ -61,10 +61,10 @@ func TestNoRepairPastTheDeadlineOrTheBudget(t *testing.T) {
 	if !r.canGoOn() {
 		t.Error("no repair, with time and money left")
 	}
-	if r.verdict.CostUSD = 1; r.canGoOn() {
+	if r.account.report(1, verdict.Tokens{}); r.canGoOn() {
 		t.Error("a repair with no budget")
 	}
-	if r.verdict.CostUSD, r.deadline = 0, time.Now().Add(-time.Second); r.canGoOn() {
+	if r.BudgetUSD, r.deadline = 0, time.Now().Add(-time.Second); r.canGoOn() {
 		t.Error("a repair past the deadline")
 	}
 }

@@ -22,8 +22,7 @@ var allowedVariables = slices.Concat(certificateVariables, toolchain.Variables, 
 
 // secretVariables never pass, even when asked for, nor do their values under
 // another name.
-var secretVariables = strings.Fields(`GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN
-	ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN`)
+var secretVariables = strings.Fields(`GH_TOKEN GITHUB_TOKEN GH_ENTERPRISE_TOKEN GITHUB_ENTERPRISE_TOKEN`)
 
 // minSecret is the length below which a value is a placeholder that harmless
 // values may contain by chance.
@@ -31,8 +30,10 @@ const minSecret = 12
 
 // Environ picks from the daemon's environment what confined commands get: the
 // allow-list, and the names or patterns of sandbox.env. The addresses of package
-// mirrors are added from the tools' settings files, which stay hidden.
-func Environ(cfg config.Sandbox, variables []string) []string {
+// mirrors are added from the tools' settings files, which stay hidden. secrets
+// names further variables that never pass.
+func Environ(cfg config.Sandbox, variables []string, secrets ...string) []string {
+	secrets = slices.Concat(secretVariables, secrets)
 	all := environ.Parse(variables)
 	for name, value := range toolchain.Settings(all) {
 		all[name] = cmp.Or(all[name], all[strings.ToUpper(name)], value)
@@ -40,7 +41,7 @@ func Environ(cfg config.Sandbox, variables []string) []string {
 	env := environ.Map{}
 	for name, value := range all {
 		wanted := matches(cfg.Env, name) || matches(allowedVariables, name) && !toolchain.HoldsLogin(value)
-		secret := slices.ContainsFunc(secretVariables, func(s string) bool {
+		secret := slices.ContainsFunc(secrets, func(s string) bool {
 			return s == name || len(all[s]) >= minSecret && strings.Contains(value, strings.TrimSpace(all[s]))
 		})
 		if wanted && !secret {

@@ -21,6 +21,7 @@ type Verdict struct {
 	Notes []string `json:"notes,omitempty"`
 
 	CostUSD float64       `json:"cost_usd,omitempty"`
+	Tokens  Tokens        `json:"tokens,omitzero"`
 	Elapsed time.Duration `json:"elapsed,omitempty"`
 	Repairs int           `json:"repairs,omitempty"`
 

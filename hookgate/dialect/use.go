@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -45,6 +46,16 @@ var tools = [...]struct{ claude, gemini string }{
 	{"AskUserQuestion", "ask_user"},
 }
 
+// GeminiTools returns Gemini CLI's names for the tools that Claude Code calls names.
+func GeminiTools(names []string) (translated []string) {
+	for _, t := range tools {
+		if slices.Contains(names, t.claude) && !slices.Contains(translated, t.gemini) {
+			translated = append(translated, t.gemini)
+		}
+	}
+	return translated
+}
+
 func (c Call) uses(input gjson.Result) ([]Use, error) {
 	u := Use{Tool: c.claudeTool(), Input: cmp.Or(input.Raw, "{}")}
 	command := input.Get("command")
@@ -72,6 +83,15 @@ func (c Call) uses(input gjson.Result) ([]Use, error) {
 }
 
 func (c Call) claudeTool() string {
+	// Codex uses Claude Code's names for the rest.
+	switch c.Tool {
+	case "view_image":
+		return "Read"
+	case "update_plan":
+		return "TodoWrite"
+	case "tool_search":
+		return "ToolSearch"
+	}
 	for _, t := range tools {
 		if t.gemini == c.Tool {
 			return t.claude

@@ -3,7 +3,6 @@
 package claude
 
 import (
-	_ "embed"
 	"encoding/json"
 	"errors"
 	"os"
@@ -15,31 +14,19 @@ import (
 	"github.com/google/uuid"
 
 	"sentinel/dispatch/harness"
+	"sentinel/dispatch/verdict"
 	"sentinel/hookgate"
 )
 
 // Harness runs the claude found on PATH.
 var Harness = harness.Harness{
-	Argv:      func([]string) []string { return []string{"claude"} },
-	Install:   "npm install -g @anthropic-ai/claude-code",
-	Proxied:   true,
-	Converses: true,
-	Open:      open,
+	Argv:          func([]string) []string { return []string{"claude"} },
+	Install:       "npm install -g @anthropic-ai/claude-code",
+	API:           &api,
+	SelfReporting: true,
+	Converses:     true,
+	Open:          open,
 }
-
-var (
-	//go:embed guide.md
-	workGuide string
-	//go:embed guide-review.md
-	reviewGuide string
-	//go:embed answer.json
-	workAnswer string
-	//go:embed answer-review.json
-	reviewAnswer string
-)
-
-// apiRetries is Claude Code's own default.
-const apiRetries = 10
 
 // conversation is a session that each turn's process resumes.
 type conversation struct {
@@ -48,13 +35,10 @@ type conversation struct {
 	session string
 	resume  bool
 	costUSD float64
+	tokens  verdict.Tokens
 }
 
 func open(s harness.Setup) (harness.Agent, error) {
-	guide, answer := workGuide, workAnswer
-	if s.Policy.ReadOnly {
-		guide, answer = reviewGuide, reviewAnswer
-	}
 	c := &conversation{Setup: s, session: uuid.NewString(), flags: []string{
 		"-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose",
 		"--replay-user-messages", "--include-hook-events",
@@ -66,12 +50,12 @@ func open(s harness.Setup) (harness.Agent, error) {
 		// With no list of allowed tools, only the gate can grant a write.
 		"--permission-mode", "dontAsk",
 		"--tools", strings.Join(s.Policy.Tools(), ","),
-		"--json-schema", answer,
+		"--json-schema", s.AnswerSchema(),
 	}}
 	settings, err := c.settings()
 	return c, errors.Join(err,
 		c.addFile("--settings", "settings.json", settings),
-		c.addFile("--append-system-prompt-file", "guide.md", []byte(guide+instructions(s.BaseFile))),
+		c.addFile("--append-system-prompt-file", "guide.md", []byte(s.Guide("calling StructuredOutput", "CLAUDE.md", ".claude/CLAUDE.md"))),
 		c.addFile("--mcp-config", "mcp.json", s.Policy.MCPConfig()))
 }
 
@@ -129,14 +113,14 @@ func (c *conversation) environ() []string {
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
 		"DISABLE_TELEMETRY=1",
 		"DISABLE_AUTOUPDATER=1",
-		"CLAUDE_CODE_MAX_RETRIES=" + strconv.Itoa(apiRetries/c.Speed),
+		"CLAUDE_CODE_MAX_RETRIES=" + strconv.Itoa(c.Retries()),
 	}
 }
 
-// spend takes the session's total, which includes its earlier turns.
-func (c *conversation) spend(totalUSD float64) {
+// spend takes the session's totals, which include its earlier turns.
+func (c *conversation) spend(totalUSD float64, tokens verdict.Tokens) {
 	if totalUSD > c.costUSD {
-		c.Spent(totalUSD - c.costUSD)
-		c.costUSD = totalUSD
+		c.Spent(totalUSD-c.costUSD, tokens.Beyond(c.tokens))
+		c.costUSD, c.tokens = totalUSD, tokens
 	}
 }

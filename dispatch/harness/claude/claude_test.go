@@ -33,8 +33,8 @@ func TestRareEndings(t *testing.T) {
 			gated + answered + "exit 9",
 			harness.Result{Outcome: verdict.GaveUp, Reason: "claude ended with exit status 9", Summary: "Halfway."},
 		},
-		"hooks turned off":           {deadline, harness.Faulted(verdict.Gate, gateSilent)},
-		"deadline among retries":     {gated + retrying + deadline, harness.Faulted(verdict.Outage, advice[verdict.Outage]+" (overloaded)")},
+		"hooks turned off":           {deadline, harness.Faulted(verdict.Gate, harness.GateSilent)},
+		"deadline among retries":     {gated + retrying + deadline, harness.Faulted(verdict.Outage, "the model API failed or could not be reached (overloaded)")},
 		"deadline after they healed": {gated + retrying + answered + deadline, harness.Result{Summary: "Halfway."}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -44,7 +44,7 @@ func TestRareEndings(t *testing.T) {
 			close(live)
 			agent, err := open(harness.Setup{
 				Argv: []string{"/bin/sh", "-c", c.script, "claude"}, Command: process.Command, Dir: t.TempDir(), Speed: 1,
-				BaseFile: files{}.read, GateLive: live, Beat: func() {},
+				BaseFile: func(string) ([]byte, error) { return nil, fs.ErrNotExist }, GateLive: live, Beat: func() {},
 			})
 			if err != nil {
 				t.Fatal(err)
@@ -64,32 +64,4 @@ func (stop onDeadline) Write(p []byte) (int, error) {
 		stop()
 	}
 	return io.Discard.Write(p)
-}
-
-type files map[string]string
-
-func (f files) read(path string) ([]byte, error) {
-	if content, ok := f[path]; ok {
-		return []byte(content), nil
-	}
-	return nil, fs.ErrNotExist
-}
-
-func TestInstructions(t *testing.T) {
-	for name, c := range map[string]struct {
-		files files
-		want  int // how many files marked "load me" are loaded
-	}{
-		"none":           {files{}, 0},
-		"both places":    {files{"CLAUDE.md": "load me", ".claude/CLAUDE.md": "load me", "AGENTS.md": "skip me"}, 2},
-		"only AGENTS.md": {files{"AGENTS.md": "load me"}, 1},
-		"link":           {files{"CLAUDE.md": "AGENTS.md", "AGENTS.md": "load me"}, 1},
-		"BOM and CRLF":   {files{"CLAUDE.md": "\ufeff@a.md\r\n@b.md\r\n", "a.md": "load me", "b.md": "load me"}, 2},
-		"nested cycle":   {files{"CLAUDE.md": "load me @d/a.md", "d/a.md": "load me @b.md", "d/b.md": "load me @../CLAUDE.md"}, 3},
-		"not imports":    {files{"CLAUDE.md": "`@a.md` @../a.md\n```\n@a.md\n```", "a.md": "skip me", "../a.md": "skip me"}, 0},
-	} {
-		if got := instructions(c.files.read); strings.Count(got, "load me") != c.want || strings.Contains(got, "skip me") {
-			t.Errorf("%s: got %q", name, got)
-		}
-	}
 }

@@ -7,11 +7,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-)
 
-// shownLines is how much of a tool's input or output is shown. Cuts fall between
-// lines, so that a secret is either whole, and masked, or absent.
-const shownLines = 8
+	"sentinel/dispatch/harness"
+)
 
 // render writes a message for people: what the agent says, each call, and the
 // start of each answer.
@@ -26,34 +24,10 @@ func render(w io.Writer, event gjson.Result, workspace string) {
 				fmt.Fprintln(w, strings.TrimSpace(block.Get("text").Str))
 			}
 		case "tool_use":
-			excerpt(w, "> "+block.Get("name").Str+": ", strings.ReplaceAll(subject(block.Get("input")), workspace+"/", ""))
+			harness.ShowCall(w, block.Get("name").Str, harness.Subject(block.Get("input")), workspace)
 		case "tool_result":
-			content, lead := block.Get("content"), "    "
-			if block.Get("is_error").Bool() {
-				lead = "  ! "
-			}
-			excerpt(w, lead, cmp.Or(content.Str, content.Get(`#(type=="text").text`).Str))
+			content := block.Get("content")
+			harness.ShowReply(w, cmp.Or(content.Str, content.Get(`#(type=="text").text`).Str), block.Get("is_error").Bool())
 		}
 	}
-}
-
-// subject picks the field that says most about a call.
-func subject(input gjson.Result) string {
-	for _, field := range []string{"command", "file_path", "pattern", "url", "summary"} {
-		if value := input.Get(field).Str; value != "" {
-			return value
-		}
-	}
-	return input.Raw
-}
-
-func excerpt(w io.Writer, lead, content string) {
-	if content = strings.TrimSpace(content); content == "" {
-		return
-	}
-	lines := strings.SplitN(content, "\n", shownLines+1)
-	if len(lines) > shownLines {
-		lines[shownLines] = fmt.Sprintf("(%d more lines)", strings.Count(lines[shownLines], "\n")+1)
-	}
-	fmt.Fprintln(w, lead+strings.Join(lines, "\n    "))
 }

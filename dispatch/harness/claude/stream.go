@@ -12,13 +12,6 @@ import (
 	"sentinel/dispatch/verdict"
 )
 
-const (
-	gateSilent = "hookgate never reported the start of the session; check that no managed Claude Code setting turns hooks off"
-	// maxGateFailures is how many calls in a row the gate may fail to judge.
-	// Each of them is blocked, so the agent could only waste its budget.
-	maxGateFailures = 3
-)
-
 // stream follows the events of one process.
 type stream struct {
 	*conversation
@@ -48,7 +41,8 @@ func (s *stream) handle(event gjson.Result) {
 			s.in.control("get_usage")
 		}
 	case "control_response":
-		s.spend(event.Get("response.response.session.total_cost_usd").Float())
+		session := event.Get("response.response.session")
+		s.spend(session.Get("total_cost_usd").Float(), reported(session.Get("model_usage")))
 	case "system":
 		s.system(event)
 	case "rate_limit_event":
@@ -72,7 +66,7 @@ func (s *stream) handle(event gjson.Result) {
 		render(s.Transcript, event, s.Policy.Workspace)
 	case "result":
 		s.result = event
-		s.spend(event.Get("total_cost_usd").Float())
+		s.spend(event.Get("total_cost_usd").Float(), reported(event.Get("modelUsage")))
 		// A message that is still unread starts another turn in this process.
 		if s.in.unread == "" {
 			s.in.close()
@@ -113,13 +107,13 @@ func (s *stream) hookResponse(event gjson.Result) {
 			return
 		}
 		s.gateFailures++
-		ran = s.gateFailures < maxGateFailures
+		ran = s.gateFailures < harness.MaxGateFailures
 	default:
 		return
 	}
 	if !ran {
 		cause := cmp.Or(strings.TrimSpace(event.Get("stderr").Str), event.Get("outcome").Str)
-		s.abort(harness.Faulted(verdict.Gate, "hookgate is not working: "+cause))
+		s.abort(harness.GateBroken(cause))
 	}
 }
 

@@ -1,16 +1,10 @@
 package claude
 
 import (
-	"bufio"
 	"context"
-	"io"
-	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"sentinel/dispatch/harness"
-	"sentinel/dispatch/process"
 	"sentinel/dispatch/verdict"
 )
 
@@ -21,9 +15,6 @@ const (
 	// exitWait is how long a process that has been told to end may take to
 	// report its cost and save its session.
 	exitWait = 3 * time.Second
-	// maxEvent cuts an event that carries, say, a whole image. Its head still
-	// says what it is.
-	maxEvent = 4 << 20
 )
 
 func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Result {
@@ -31,23 +22,16 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 	defer kill()
 	cmd := c.Command(running, c.argv(turn.BudgetUSD)...)
 	cmd.Env = append(cmd.Env, c.environ()...)
-	output, outputEnd := io.Pipe()
-	complaints := process.NewOutput(0, 8<<10)
-	cmd.Stdout, cmd.Stderr = outputEnd, io.MultiWriter(turn.Transcript, complaints)
+	c.ForgetGate()
+	var output harness.Stream
 	stdin, err := cmd.StdinPipe()
 	if err == nil {
-		err = cmd.Start()
+		output, err = harness.StartStream(cmd, turn.Transcript)
 	}
 	if err != nil {
 		return harness.Faulted(verdict.Launch, "start claude: "+err.Error())
 	}
 	defer func() { c.resume = true }()
-	go func() {
-		_ = cmd.Wait()
-		outputEnd.Close()
-	}()
-	lines := make(chan string)
-	go readLines(output, lines)
 
 	s := &stream{conversation: c, Turn: turn, in: newInput(stdin)}
 	defer s.in.close()
@@ -60,20 +44,17 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 	)
 	for {
 		select {
-		case line, open := <-lines:
+		case event, open := <-output.Events:
 			if !open {
-				// The last line is the cause; a warning may come before it.
-				complaint := strings.TrimSpace(complaints.String())
-				complaint = complaint[strings.LastIndexByte(complaint, '\n')+1:]
-				return s.outcome(ctx.Err() != nil, cmd.ProcessState.String(), complaint)
+				return s.outcome(ctx.Err() != nil, cmd.ProcessState.String(), output.Complaint())
 			}
 			c.Beat()
-			s.handle(gjson.Parse(line))
+			s.handle(event)
 		case <-gateLive:
 			s.prompted, gateLate = true, nil
 			s.in.say(s.Prompt)
 		case <-gateLate:
-			s.abort(harness.Faulted(verdict.Gate, gateSilent))
+			s.abort(harness.Faulted(verdict.Gate, harness.GateSilent))
 		case m := <-inbox:
 			s.pass(m)
 		case <-stop:
@@ -111,23 +92,4 @@ func (s *stream) patience() time.Duration {
 		return exitWait
 	}
 	return exitWait + s.Policy.HookTimeout()
-}
-
-func readLines(r io.Reader, lines chan<- string) {
-	defer close(lines)
-	buffered := bufio.NewReaderSize(r, 64<<10)
-	var line []byte
-	for {
-		part, more, err := buffered.ReadLine()
-		if err != nil {
-			return
-		}
-		if len(line) < maxEvent {
-			line = append(line, part...)
-		}
-		if !more {
-			lines <- string(line)
-			line = line[:0]
-		}
-	}
 }

@@ -9,7 +9,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-
 	"net"
 	"os"
 	"time"
@@ -41,7 +40,11 @@ type reply struct {
 // ErrAbsent means that no runner is listening.
 var ErrAbsent = errors.New("the run is not live")
 
-const replyWait = 10 * time.Second
+const (
+	replyWait = 10 * time.Second
+	// quietWait is the silence after which a runner is asked whether it is there.
+	quietWait = 30 * time.Second
+)
 
 // Socket is the path on which one runner listens.
 type Socket string
@@ -55,16 +58,27 @@ func SocketFor(stateDir, id string) (Socket, error) {
 
 // Follow hands over h, and then calls changed each time that the runner has
 // written a notice. It returns when the runner ends, in whatever way, or ctx does.
+// A runner that is frozen keeps no deadline, so it is killed.
 func (s Socket) Follow(ctx context.Context, h Handoff, changed func()) error {
+	return s.follow(ctx, h, changed, quietWait)
+}
+
+func (s Socket) follow(ctx context.Context, h Handoff, changed func(), wait time.Duration) error {
 	conn, err := s.send(request{Follow: &h})
 	if err != nil {
 		return err
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	for buffer := make([]byte, 64); ; changed() {
-		if _, err := conn.Read(buffer); err != nil {
+	for buffer := make([]byte, 64); ; {
+		_ = conn.SetReadDeadline(time.Now().Add(wait))
+		switch _, err := conn.Read(buffer); {
+		case err == nil:
+			changed()
+		case !errors.Is(err, os.ErrDeadlineExceeded):
 			return ctx.Err()
+		case s.frozen(ctx, wait):
+			killPeer(conn)
 		}
 	}
 }
@@ -94,8 +108,8 @@ func (s Socket) ask(r request) error {
 	return nil
 }
 
-func (s Socket) send(r request) (net.Conn, error) {
-	conn, err := net.Dial("unix", string(s))
+func (s Socket) send(r request) (*net.UnixConn, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: string(s)})
 	if err != nil {
 		return nil, ErrAbsent
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -43,6 +44,20 @@ func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 // ends a run that has none. The kernel drops it at death and at a reboot, so
 // unlike a process id it is never stale.
 func (d Dir) Lock() *flock.Flock { return flock.New(d.file("lock"), flock.SetPermissions(0o600)) }
+
+// Hold waits for the lock and returns it as a file. A child that is given the
+// file holds the lock too, until both have closed it.
+func (d Dir) Hold() (*os.File, error) {
+	file, err := os.OpenFile(d.file("lock"), os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
+		file.Close()
+		return nil, fmt.Errorf("lock %s: %w", file.Name(), err)
+	}
+	return file, nil
+}
 
 // Live reports whether the lock is held.
 func (d Dir) Live() bool {

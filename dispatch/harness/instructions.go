@@ -1,4 +1,4 @@
-package claude
+package harness
 
 import (
 	"fmt"
@@ -14,10 +14,10 @@ const (
 	maxInstructionReads = 40
 )
 
-// instructions gathers the repository's CLAUDE.md and the files that it imports
-// with "@path". Claude Code loads them only together with the repository's
-// settings, which are turned off.
-func instructions(read func(path string) ([]byte, error)) string {
+// instructions gathers files and those that they import with "@path". The
+// programs would read them from a workspace that an agent may have changed, or
+// only together with the repository's settings, which are turned off.
+func instructions(read func(path string) ([]byte, error), files []string) string {
 	var all strings.Builder
 	seen := map[string]bool{}
 	var add func(file string)
@@ -36,8 +36,9 @@ func instructions(read func(path string) ([]byte, error)) string {
 			add(path.Join(path.Dir(file), name))
 		}
 	}
-	add("CLAUDE.md")
-	add(".claude/CLAUDE.md")
+	for _, file := range files {
+		add(file)
+	}
 	if all.Len() == 0 {
 		add("AGENTS.md")
 	}
