@@ -49,14 +49,7 @@ The daemon, ledger, tmux, gate and git are real, and the clock runs `+speed+` ti
 	if s.unconfined != nil {
 		fmt.Fprintf(out, "The scripted agent runs WITHOUT a sandbox, which real agents need: %v\n", s.unconfined)
 	}
-	fmt.Fprint(out, `
-A maintainer labels an issue. Watch for a force push that the gate blocks, a first attempt
-that claims success but fails sentinel's own checks, and the escalation that gets it right.
-
-`)
-	issue := hub.AddIssue(githubtest.Issue{
-		Title: "No discount on small prices", Body: "`total 90 50` prints 90. Half of 90 is 45.", Labels: []string{"agent-todo: fix"},
-	})
+	fmt.Fprintln(out)
 
 	daemon := sentinel("run", "--speed", speed)
 	if err := daemon.Start(); err != nil {
@@ -74,6 +67,20 @@ that claims success but fails sentinel's own checks, and the escalation that get
 		err = errors.Join(err, stop.Run())
 		<-exited
 	}()
+	if hub.Await(running, func() bool { return len(hub.Requests()) > 0 }) != nil {
+		return context.Cause(running)
+	}
+	if err := showDashboard(out, sentinel); err != nil {
+		return err
+	}
+	fmt.Fprint(out, `
+A maintainer labels an issue. Watch for a force push that the gate blocks, a first attempt
+that claims success but fails sentinel's own checks, and the escalation that gets it right.
+
+`)
+	issue := hub.AddIssue(githubtest.Issue{
+		Title: "No discount on small prices", Body: "`total 90 50` prints 90. Half of 90 is 45.", Labels: []string{"agent-todo: fix"},
+	})
 	if hub.Await(running, func() bool { return len(hub.Comments(issue)) > 0 }) != nil {
 		return context.Cause(running)
 	}
@@ -88,7 +95,10 @@ that claims success but fails sentinel's own checks, and the escalation that get
 	if err := sentinel("status").Run(); err != nil || keyboard == nil {
 		return err
 	}
-	fmt.Fprintf(out, "\nThe daemon is still up. In another terminal, try:\n  export %s=%s\n  %s events\n  %[3]s logs %d\nPress Enter to end.\n",
+	if err := showDashboard(out, sentinel); err != nil {
+		return err
+	}
+	fmt.Fprintf(out, "\nThe daemon is still up. In another terminal, try:\n  export %s=%s\n  %s dashboard\n  %[3]s events\n  %[3]s logs %d\nPress Enter to end.\n",
 		statedir.Variable, s.state(), self, issue)
 	go func() {
 		_, _ = bufio.NewReader(keyboard).ReadString('\n')
@@ -96,6 +106,17 @@ that claims success but fails sentinel's own checks, and the escalation that get
 	}()
 	<-running.Done()
 	return nil
+}
+
+// showDashboard prints a fresh link, since each works only once.
+func showDashboard(out io.Writer, sentinel func(...string) *exec.Cmd) error {
+	ask := sentinel("dashboard", "--print")
+	ask.Stdout = nil
+	link, err := ask.Output()
+	if err == nil {
+		_, err = fmt.Fprintf(out, "\n%s\n%s", heading("Open the live dashboard"), link)
+	}
+	return err
 }
 
 func heading(title string) string {
