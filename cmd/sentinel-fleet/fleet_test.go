@@ -38,7 +38,7 @@ func TestFleet(t *testing.T) {
 }
 
 func steeringAndDraining(s *site, _ *server) {
-	s.Agent(`echo "at work"; gate "git push"; until [ -s "$SENTINEL_INBOX" ]; do sleep 0.1; done; cat "$SENTINEL_INBOX"; hold go; fix`)
+	s.Agent(`echo "at work"; gate "git push -f"; until [ -s "$SENTINEL_INBOX" ]; do sleep 0.1; done; cat "$SENTINEL_INBOX"; hold go; fix`)
 	first := s.Issue(rig.Fix)
 	s.daemon()
 	s.awaitProblem("no worker is polling")
@@ -48,7 +48,7 @@ func steeringAndDraining(s *site, _ *server) {
 	s.awaitLog(first, "at work")
 	s.contains(s.placed(first), "ash")
 	s.contains(s.Sentinel("status"), "ash")
-	s.Sentinel("say", strconv.Itoa(first), "look in notes")
+	s.say(first, "look in notes")
 	s.awaitLog(first, "look in notes")
 
 	_ = w.process.Signal(syscall.SIGTERM)
@@ -94,7 +94,8 @@ func secrets(s *site, temporal *server) {
 	w.start()
 	s.daemon()
 	s.awaitLog(issue, "token [REDACTED], key [REDACTED]")
-	s.Sentinel("say", strconv.Itoa(issue), "use "+s.GitHub.Token)
+	s.say(issue, "use "+s.GitHub.Token)
+	s.awaitLog(issue, "use [REDACTED]")
 	spec := must(filepath.Glob(filepath.Join(w.State, "runs", "*", "spec.json")))[0]
 	s.contains(string(must(os.ReadFile(spec))), workers)
 	s.Release("go")
@@ -135,9 +136,8 @@ func task(s *site, _ *server) {
 	s.Checkout.Git("commit", "-qm", "Draft")
 	s.Agent("test -s notes/draft && echo more >>notes/README")
 	w.await("taking runs")
-	out, err := fleetCommand(s.Rig, "kickoff", "Add a line").CombinedOutput()
-	if err != nil {
-		s.t.Fatalf("%v\n%s", err, out)
+	if err := s.Background(fleetCommand(s.Rig, "kickoff", "Add a line")).Wait(); err != nil {
+		s.t.Fatal(err)
 	}
 	s.contains(s.Checkout.Git("show", s.Status().Signals[0].Branch+":notes/README"), "more")
 }

@@ -1,6 +1,8 @@
 package main_test
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/base64"
 	"log/slog"
@@ -9,8 +11,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/tidwall/gjson"
 	"go.temporal.io/api/enums/v1"
@@ -49,31 +51,30 @@ func newServer(t testing.TB) *server {
 
 func (s *server) address() string { return "127.0.0.1:" + strconv.Itoa(s.port) }
 
+// start tries again when the server gives up starting, as it does on a busy machine.
 func (s *server) start() *server {
 	s.t.Helper()
-	said := must(os.Create(filepath.Join(s.dir, "log")))
-	defer said.Close()
-	s.cmd = exec.Command(s.program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", strconv.Itoa(s.port),
-		"--db-filename", filepath.Join(s.dir, "temporal.db"), "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off",
-		// Each partition of each test's task queue would take its own turns at SQLite.
-		"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1", "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1")
-	s.cmd.Env, s.cmd.Stdout, s.cmd.Stderr = []string{"HOME=" + s.dir}, said, said
-	if err := s.cmd.Start(); err != nil {
-		s.t.Fatal(err)
-	}
-	for late := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
-		c, err := client.Dial(client.Options{HostPort: s.address(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})
-		if err == nil {
-			if _, err = c.DescribeTaskQueue(context.Background(), "probe", enums.TASK_QUEUE_TYPE_ACTIVITY); err == nil {
-				s.client = c
+	var said bytes.Buffer
+	for range 5 {
+		s.cmd = exec.Command(s.program, "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", strconv.Itoa(s.port),
+			"--db-filename", filepath.Join(s.dir, "temporal.db"), "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off",
+			// Each partition of each test's task queue would take its own turns at SQLite.
+			"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1", "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1")
+		s.cmd.Env, s.cmd.Stderr = []string{"HOME=" + s.dir}, &said
+		banner := must(s.cmd.StdoutPipe())
+		if err := s.cmd.Start(); err != nil {
+			s.t.Fatal(err)
+		}
+		for lines := bufio.NewScanner(banner); lines.Scan(); {
+			if strings.Contains(lines.Text(), ":"+strconv.Itoa(s.port)) {
+				s.client = must(client.NewLazyClient(client.Options{HostPort: s.address(), Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))}))
 				return s
 			}
-			c.Close()
 		}
-		if time.Now().After(late) {
-			s.t.Fatalf("the server did not start: %v\n%s", err, must(os.ReadFile(said.Name())))
-		}
+		s.kill()
 	}
+	s.t.Fatalf("the server did not start:\n%s", &said)
+	return nil
 }
 
 func (s *server) kill() {

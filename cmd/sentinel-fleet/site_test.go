@@ -87,6 +87,13 @@ func (s *site) awaitLog(issue int, words string) {
 	})
 }
 
+// say allows for a machine so busy that the answer comes late.
+func (s *site) say(issue int, text string) {
+	if out, err := s.Try("say", strconv.Itoa(issue), text); err != nil {
+		s.contains(out, "the agent will still get the message")
+	}
+}
+
 // workflow returns that of an issue's latest run.
 func (s *site) workflow(issue int) string {
 	files := must(filepath.Glob(filepath.Join(s.State, "runs", s.Signal(issue).ID+"-*", "workflow")))

@@ -27,7 +27,7 @@ const (
 // third there, so the three totals come to 45 MB.
 const (
 	maxOrderBytes = 1 << 20
-	pieceBytes    = 512 << 10
+	pieceBytes    = 256 << 10
 
 	maxResultBytes  = 16 << 20
 	maxCarriedBytes = 8 << 20
