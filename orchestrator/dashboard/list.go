@@ -35,7 +35,7 @@ func (b *Board) list(r *http.Request) (page, error) {
 	query := r.URL.Query()
 	want := filter{words: strings.Fields(strings.ToLower(query.Get("q"))), repo: query.Get("repo"), states: query["state"]}
 	found, seen := page{Signals: []json.RawMessage{}}, 0
-	err = walk(b.engine.Journal(), query.Get("from"), time.Now(), func(place string, card status.Card) bool {
+	err = b.engine.Journal().Walk(query.Get("from"), time.Now(), func(place string, card status.Card) bool {
 		if len(found.Signals) == int(limit) || seen == searchRows {
 			found.Next = place
 			return false

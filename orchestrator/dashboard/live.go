@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"path/filepath"
 	"time"
 
 	"sentinel/dispatch/runner/record"
@@ -54,7 +53,7 @@ func (b *Board) liveRuns(running section) (map[string]record.Dir, error) {
 			return nil, err
 		}
 		if sig.Live != nil {
-			runs[sig.ID] = record.Dir(filepath.Dir(b.engine.Executor().LogPath(sig.Live.ID)))
+			runs[sig.ID] = b.engine.Executor().Record(sig.Live.ID)
 		}
 	}
 	return runs, nil
