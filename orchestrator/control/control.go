@@ -75,10 +75,12 @@ var (
 		p.Global, p.Seq, err = s.journal.Global()
 		return p, err
 	}}
-	// State takes how many closed signals to include; a negative number means all.
-	State = Op[int, *core.State]{"state", reads, func(_ context.Context, s service, limit int) (*core.State, error) {
-		state, _, err := s.journal.Recent(limit)
-		return state, err
+	// State takes whether to include the closed signals.
+	State = Op[bool, *core.State]{"state", reads, func(_ context.Context, s service, closed bool) (*core.State, error) {
+		if closed {
+			return s.journal.LoadAll()
+		}
+		return s.journal.Load()
 	}}
 	// Status returns the JSON of an Overview.
 	Status = Op[Query, Raw]{"status", reads, overview}

@@ -58,42 +58,20 @@ func (j Journal) FirstMatching(prefix string, limit int) (found []*core.Signal, 
 	return found, err
 }
 
-// Recent returns the state with its open signals and up to limit of the others
-// that changed last, and whether there are more.
-func (j Journal) Recent(limit int) (state *core.State, more bool, err error) {
+// LoadAll returns the state with every signal, and so grows with history.
+func (j Journal) LoadAll() (state *core.State, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		if state, err = load(s); err != nil {
 			return err
 		}
-		for _, stored := range s.Rows(shelfTable, "") {
-			if more = limit == 0; more {
-				break
-			}
-			id := status.Card(stored[1:]).ID()
-			if state.Signals[id], err = decodeSignal(s.Row(closedTable, id)); err != nil {
+		for id, value := range s.Rows(closedTable, "") {
+			if state.Signals[id], err = decodeSignal(value); err != nil {
 				return err
 			}
-			limit--
 		}
 		return nil
 	})
-	return state, more, err
-}
-
-// Walk visits the stored JSON of each signal born before the event numbered
-// before, the last born first, until visit returns false. visit must not wait.
-func (j Journal) Walk(before uint64, visit func(born uint64, row []byte) bool) error {
-	if before == 0 {
-		return nil
-	}
-	return j.Read(func(s *ledger.Snapshot) error {
-		for key, id := range s.RowsFrom(orderTable, orderKey(before-1)) {
-			if !visit(math.MaxUint64-lastNumber(key), signalRow(s, string(id))) {
-				break
-			}
-		}
-		return nil
-	})
+	return state, err
 }
 
 // Global returns the state that belongs to no signal, and the last event's number.

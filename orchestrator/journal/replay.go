@@ -34,7 +34,7 @@ func (p replay) apply(r ledger.Record) (err error) {
 
 func (p replay) rows() ([]ledger.Row, error) {
 	var w rowWriter
-	w.state(p.Global, p.Signals, 0)
+	w.state(p.Global, p.Signals)
 	w.book(p.book)
 	return w.sorted()
 }

@@ -28,15 +28,13 @@ const (
 	deskTable  = "desk"
 	shelfTable = "shelf"
 	indexTable = "index"
-	// orderTable lists every signal's ID, the last born first.
-	orderTable = "order"
 	// trailTable and tallyTable are the statistics'.
 	trailTable = "trail"
 	tallyTable = "tally"
 )
 
 func tables() []string {
-	return []string{globalTable, openTable, closedTable, deskTable, shelfTable, indexTable, orderTable, trailTable, tallyTable}
+	return []string{globalTable, openTable, closedTable, deskTable, shelfTable, indexTable, trailTable, tallyTable}
 }
 
 // lastNumber reads the sixteen hex digits that a key ends in.
@@ -46,8 +44,6 @@ func lastNumber(key string) uint64 {
 }
 
 func deskKey(sig *core.Signal) string { return fmt.Sprintf("%016x", sig.Born) }
-
-func orderKey(born uint64) string { return fmt.Sprintf("%016x", math.MaxUint64-born) }
 
 func shelfKey(sig *core.Signal) string {
 	return fmt.Sprintf("%016x", math.MaxUint64-uint64(sig.Updated.UnixNano())) + deskKey(sig)
@@ -95,7 +91,7 @@ func (j Journal) changedRows(state *core.State, events []core.Event) ([]ledger.R
 	if err != nil {
 		return nil, err
 	}
-	w.state(state.Global, changed, events[0].Seq)
+	w.state(state.Global, changed)
 	return w.sorted()
 }
 
@@ -122,14 +118,10 @@ func (w *rowWriter) checked(value []byte, err error) []byte {
 	return value
 }
 
-// state takes the signals born before the event numbered first as being in the order table.
-func (w *rowWriter) state(g core.Global, signals map[string]*core.Signal, first uint64) {
+func (w *rowWriter) state(g core.Global, signals map[string]*core.Signal) {
 	w.put(globalTable, "", w.checked(json.Marshal(g)))
 	for id, sig := range signals {
 		value, card := w.checked(json.Marshal(sig)), w.checked(status.StoreCard(sig))
-		if sig.Born >= first {
-			w.put(orderTable, orderKey(sig.Born), []byte(id))
-		}
 		if sig.Open() {
 			w.put(openTable, id, value)
 			w.put(deskTable, deskKey(sig), card)

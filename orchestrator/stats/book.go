@@ -72,7 +72,8 @@ func (b *Book) Apply(e core.Event) {
 	case *core.CooldownStarted:
 		b.count(e, b.trail(e).Model, Counts{HandedOn: 1})
 	case *core.RoundEnded:
-		if t := b.trail(e); !t.Counted {
+		// What another sentinel did is for its own statistics.
+		if t := b.trail(e); !t.Counted && !c.Elsewhere {
 			t.Counted = true
 			b.count(e, t.Model, t.ending(c.Phase))
 		}

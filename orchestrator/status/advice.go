@@ -29,7 +29,8 @@ func counsel(sig *core.Signal, g core.Global, now time.Time) string {
 	case sig.Round.Number == 0 || sig.Round.Refusal != "":
 		return "once the issue is as it should be, have someone with write access apply the label afresh"
 	case sig.Phase == core.Failed && sig.Runs > 0:
-		return "`sentinel logs $ID` has the transcript; `sentinel retry $ID` tries again, and applying the label afresh also takes in edits to the issue"
+		return "`sentinel logs $ID` has the transcript, and `sentinel retry $ID` tries again" +
+			either(sig.Issue != 0, "; to take in edits to the issue, apply the label afresh instead", "")
 	case sig.Phase != core.Succeeded:
 		return "`sentinel retry $ID` starts a new round"
 	case sig.Pull.Open():

@@ -1,7 +1,6 @@
 package status
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -9,12 +8,6 @@ import (
 	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
 )
-
-// Status is everything at a glance.
-type Status struct {
-	Heading
-	Signals []Signal `json:"signals"`
-}
 
 // Heading is what concerns all signals.
 type Heading struct {
@@ -35,16 +28,6 @@ type Problem struct {
 	Repo  string    `json:"repo,omitempty"`
 	Since time.Time `json:"since,omitzero"`
 	Until time.Time `json:"until,omitzero"`
-}
-
-// Of presents a state, oldest signal first.
-func Of(state *core.State, now time.Time) Status {
-	s := Status{Heading: HeadingOf(state.Global, now), Signals: make([]Signal, 0, len(state.Signals))}
-	byBirth := func(a, b *core.Signal) int { return cmp.Compare(a.Born, b.Born) }
-	for _, sig := range slices.SortedFunc(maps.Values(state.Signals), byBirth) {
-		s.Signals = append(s.Signals, OfSignal(sig, state.Global, now))
-	}
-	return s
 }
 
 // HeadingOf presents the global state.

@@ -145,7 +145,10 @@ func Duration(d time.Duration) string {
 	}
 	s := d.Round(time.Second).String()
 	if whole, ok := strings.CutSuffix(s, "m0s"); ok {
-		return whole + "m"
+		s = whole + "m"
+	}
+	if whole, ok := strings.CutSuffix(s, "h0m"); ok {
+		return whole + "h"
 	}
 	return s
 }

@@ -5,6 +5,7 @@ package status
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -103,7 +104,7 @@ func reason(sig *core.Signal, g core.Global, now time.Time) string {
 	case !waits(sig):
 		return sig.Reason
 	case now.Before(sig.Round.NotBefore):
-		return fmt.Sprintf("%s; next run at %s", sig.Reason, stamp(sig.Round.NotBefore))
+		return fmt.Sprintf("%s; next run at %s", strings.TrimSuffix(sig.Reason, "."), stamp(sig.Round.NotBefore))
 	}
 	return cmp.Or(hold(g), sig.Reason, InLine)
 }

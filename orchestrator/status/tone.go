@@ -54,7 +54,7 @@ func toneOf(change core.Change) Tone {
 	return ""
 }
 
-func either(holds bool, then, otherwise Tone) Tone {
+func either[T ~string](holds bool, then, otherwise T) T {
 	if holds {
 		return then
 	}

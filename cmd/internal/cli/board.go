@@ -120,14 +120,14 @@ func (b board) columns(s screen.Screen, signals []status.Signal) []column {
 	severalRepos := len(b.Repos) > 1 || !s.Terminal()
 	columns := []column{
 		{screen.Column{Title: "SIGNAL"}, func(g sig) screen.Span { return screen.Plain.Of(g.ID) }},
-		{screen.Column{Title: "REPO", Shrinks: true, Spare: 1}, func(g sig) screen.Span { return screen.Plain.Of(only(severalRepos, g.Repo)) }},
+		{screen.Column{Title: "REPO", Least: 14, Spare: 1}, func(g sig) screen.Span { return screen.Plain.Of(only(severalRepos, g.Repo)) }},
 		{screen.Column{Title: "STATE"}, stateOf},
-		{screen.Column{Title: "TITLE", Shrinks: true, Spare: 2}, func(g sig) screen.Span { return screen.Plain.Of(g.Title) }},
-		{screen.Column{Title: "ATTEMPT", Shrinks: true, Spare: 4}, func(g sig) screen.Span {
+		{screen.Column{Title: "TITLE", Least: 18, Spare: 2}, func(g sig) screen.Span { return screen.Plain.Of(g.Title) }},
+		{screen.Column{Title: "ATTEMPT", Least: 20, Spare: 4}, func(g sig) screen.Span {
 			last := lastAttempt(g)
 			return screen.Faint.Of(only(last.Number > 0, fmt.Sprintf("%d %s", last.Number, last.Model)))
 		}},
-		{screen.Column{Title: "WORKER", Shrinks: true, Spare: 3}, func(g sig) screen.Span { return screen.Faint.Of(lastAttempt(g).Worker) }},
+		{screen.Column{Title: "WORKER", Least: 12, Spare: 3}, func(g sig) screen.Span { return screen.Faint.Of(lastAttempt(g).Worker) }},
 		{screen.Column{Title: "COST", Right: true}, func(g sig) screen.Span { return screen.Plain.Of(costOf(g.Attempts...)) }},
 		{screen.Column{Title: "UPDATED", Right: true, Spare: 5}, func(g sig) screen.Span {
 			if !s.Terminal() {
@@ -135,7 +135,7 @@ func (b board) columns(s screen.Screen, signals []status.Signal) []column {
 			}
 			return screen.Faint.Of(roughly(b.now.Sub(g.Updated)) + " ago")
 		}},
-		{screen.Column{Title: "DETAIL", Shrinks: true}, func(g sig) screen.Span { return screen.Plain.Of(b.detail(g, s.Terminal())) }},
+		{screen.Column{Title: "DETAIL", Least: 22}, func(g sig) screen.Span { return screen.Plain.Of(b.detail(g, s.Terminal())) }},
 	}
 	return slices.DeleteFunc(columns, func(c column) bool {
 		return s.Terminal() && !slices.ContainsFunc(signals, func(g sig) bool { return c.cell(g).Text != "" })

@@ -117,7 +117,7 @@ func (a *app) showKeys(keys []config.Key, asJSON bool) error {
 		}
 		rows = append(rows, []screen.Span{screen.Plain.Of(key.Name), screen.Plain.Of(string(key.Value)), style.Of(strings.ReplaceAll(origin, config.Dir+"/", ""))})
 	}
-	screen.Of(a.out).Table([]screen.Column{{Title: "KEY"}, {Title: "VALUE", Shrinks: true}, {Title: "ORIGIN", Shrinks: true}}, rows)
+	screen.Of(a.out).Table([]screen.Column{{Title: "KEY"}, {Title: "VALUE", Least: 16}, {Title: "ORIGIN", Least: 16}}, rows)
 	return nil
 }
 

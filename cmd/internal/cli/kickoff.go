@@ -126,6 +126,9 @@ func (k *kickoff) work(ctx context.Context, errand orchestrator.Errand) (result 
 	if err != nil {
 		return result, err
 	}
+	if errand.Repo == before.Global.Repos[""].Name {
+		errand.Repo = "" // a task may name the checkout's own
+	}
 	t := target{dir: k.project.Dir, Signal: new(core.Signal)}
 	if t.ID, err = control.Kickoff.Call(ctx, t.dir, errand); err != nil {
 		return result, err

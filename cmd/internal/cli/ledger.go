@@ -60,7 +60,7 @@ func (a *app) backUpLedger(ctx context.Context, dir statedir.Dir, args []string)
 	if _, err := control.Backup.Call(ctx, dir, path); err != nil {
 		return err
 	}
-	fmt.Fprintf(a.out, "Wrote %s. To restore it, stop sentinel and copy it to %s.\n", path, dir.Ledger())
+	a.say("Wrote %s. To restore it, stop sentinel, copy it to %s and delete %[2]s.head.", path, dir.Ledger())
 	return nil
 }
 

@@ -77,7 +77,7 @@ func pulse(ctx context.Context, dir statedir.Dir) (control.Pulse, error) {
 }
 
 // readState is control.State, with an empty state before the first run.
-func readState(ctx context.Context, dir statedir.Dir, closed int) (*core.State, error) {
+func readState(ctx context.Context, dir statedir.Dir, closed bool) (*core.State, error) {
 	state, err := control.State.Call(ctx, dir, closed)
 	if errors.Is(err, control.ErrNoLedger) {
 		return core.NewState(), nil

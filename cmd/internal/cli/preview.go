@@ -10,7 +10,7 @@ import (
 
 // preview is `run --dry-run`.
 func (a *app) preview(ctx context.Context, p *orchestrator.Project, shown progress) error {
-	state, err := readState(ctx, p.Dir, -1)
+	state, err := readState(ctx, p.Dir, true)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 
 	"sentinel/cmd/internal/screen"
 	"sentinel/internal/folder"
+	"sentinel/orchestrator"
 	"sentinel/orchestrator/statedir"
 )
 
@@ -63,6 +64,28 @@ func (p progress) follow(ctx context.Context, dir statedir.Dir, log *slog.Logger
 			log.Info(what)
 		}
 	})
+}
+
+// logFetches returns the job that tells of a daemon's long fetches. Each follows
+// an event, so an idle daemon sleeps.
+func logFetches(e *orchestrator.Engine) orchestrator.Job {
+	const quietLooks = 3
+	return func(ctx context.Context) error {
+		for changed := e.Changed(); ; {
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-changed:
+			}
+			changed = e.Changed()
+			for quiet := 0; quiet < quietLooks && wait(ctx, fetchInterval) == nil; quiet++ {
+				if what := fetching(e.Dir); what != "" {
+					e.Log.Info(what)
+					quiet = 0
+				}
+			}
+		}
+	}
 }
 
 // fetching measures the packs that git is writing into the mirrors.

@@ -102,10 +102,8 @@ func (a *app) serve(ctx context.Context, o runOptions, log *slog.Logger, shown p
 		return errors.Join(once(ctx, engine, shown), engine.Close())
 	}
 	log.Info(fmt.Sprintf("polling %s for %q, with state in %s", cfg.Sentinel.Schedule, cfg.Sentinel.Labels.Labels, p.Dir))
-	// A daemon has no line of progress, since it would wake an idle one to draw it.
-	defer progress{}.follow(ctx, p.Dir, log, nil)()
 	board := dashboard.New(engine, log)
-	return errors.Join(engine.Run(ctx, control.Serve(engine, board), board.Serve, control.ReloadOn(engine, hangups)), engine.Close())
+	return errors.Join(engine.Run(ctx, control.Serve(engine, board), board.Serve, control.ReloadOn(engine, hangups), logFetches(engine)), engine.Close())
 }
 
 func once(ctx context.Context, engine *orchestrator.Engine, shown progress) error {

@@ -92,7 +92,7 @@ func (p storyPage) summary(siblings []*core.Signal, now time.Time) {
 		}
 		p.field(fmt.Sprintf("Attempt %d", a.Number), listed(
 			a.Model+only(a.Worker != "", " on "+a.Worker), strings.ReplaceAll(string(a.Outcome), "_", " "),
-			status.Duration(elapsed), only(a.CostUSD > 0, dollars(a.CostUSD)), only(a.Unpriced, "no price")))
+			only(elapsed > 0, status.Duration(elapsed)), only(a.CostUSD > 0, dollars(a.CostUSD)), only(a.Unpriced, "no price")))
 	}
 	p.field("Cost", only(s.CostUSD > 0, dollars(s.CostUSD)+" in "+count(len(s.Runs), "run")))
 	for _, other := range siblings {

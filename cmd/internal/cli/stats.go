@@ -76,7 +76,7 @@ func drawTotal(s screen.Screen, t stats.Figures) {
 	field("Rates", "success %s, proof %s, merge %s", percent(t.SuccessRate), percent(t.ProofRate), percent(t.MergeRate))
 	field("Pull requests", "%d opened, %d merged, %d closed unmerged", t.PullRequests, t.Merged, t.Closed)
 	if t.PullRequests > 0 {
-		field("Time to one", "%s at the median, and 9 in 10 within %s", seconds(t.MedianSeconds), seconds(t.P90Seconds))
+		field("Time to PR", "%s at the median, and 9 in 10 within %s", seconds(t.MedianSeconds), seconds(t.P90Seconds))
 	}
 	field("Cost", "%s in %s%s", dollars(t.CostUSD), count(t.Runs, "run"), only(t.Merged > 0, ", or "+figure(t.CostPerMerge, dollars)+" per merged pull request"))
 	if t.Escalated > 0 {
@@ -113,11 +113,12 @@ func drawNumbers(s screen.Screen, titles []string, rows [][]string) {
 	}
 	columns, spans := make([]screen.Column, len(titles)), make([][]screen.Span, len(rows))
 	for c, title := range titles {
-		columns[c] = screen.Column{Title: title, Right: c > 0, Shrinks: c == 0, Spare: c}
+		columns[c] = screen.Column{Title: title, Right: c > 0, Spare: c}
 		for i, row := range rows {
 			spans[i] = append(spans[i], screen.Plain.Of(row[c]))
 		}
 	}
+	columns[0].Least = 16
 	s.Line()
 	s.Table(columns, spans)
 }

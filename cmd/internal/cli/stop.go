@@ -41,7 +41,7 @@ func (a *app) stop(ctx context.Context, now bool) error {
 			return err
 		}
 	}
-	state, err := readState(ctx, dir, 0)
+	state, err := readState(ctx, dir, false)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ func drawn(s Screen, draw func(Screen)) string {
 }
 
 func table(s Screen) {
-	s.Table([]Column{{Title: "ID"}, {Title: "TITLE", Shrinks: true}, {Title: "AGE", Spare: 1}, {Title: "COST", Right: true}}, [][]Span{
+	s.Table([]Column{{Title: "ID"}, {Title: "TITLE", Least: 16}, {Title: "AGE", Spare: 1}, {Title: "COST", Right: true}}, [][]Span{
 		{Green.Of("1"), Plain.Of("価格が間違って丸められています"), Plain.Of("5m"), Plain.Of("$1.00")},
 		{Plain.Of("22"), Plain.Of("a\tb\n\x1b]0;x\a"), Plain.Of("1h"), Plain.Of("$12.00")},
 	})

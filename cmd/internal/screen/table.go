@@ -12,8 +12,8 @@ type Column struct {
 	Title string
 	// Right aligns numbers.
 	Right bool
-	// Shrinks lets its texts be cut.
-	Shrinks bool
+	// Least, unless 0, lets its texts be cut, and is the width that it should keep.
+	Least int
 	// Spare columns are dropped when cutting is not enough, the highest first.
 	Spare int
 }
@@ -66,19 +66,23 @@ func (s Screen) align(cell Span, width int, right bool) string {
 
 // fit narrows the widths, and sets to 0 those of the columns that it drops.
 func fit(columns []Column, widths []int, room int) {
-	needed := func(limit int) int {
+	// at returns a column's width when it may have this much more than its least.
+	at := func(i, more int) int {
+		if columns[i].Least == 0 {
+			return widths[i]
+		}
+		return min(widths[i], max(columns[i].Least+more, 1))
+	}
+	fits := func(more int) bool {
 		total := -gap
-		for i, width := range widths {
-			if columns[i].Shrinks {
-				width = min(width, limit)
-			}
-			if width > 0 {
-				total += width + gap
+		for i := range widths {
+			if widths[i] > 0 {
+				total += at(i, more) + gap
 			}
 		}
-		return total
+		return total <= room
 	}
-	for needed(narrowest) > room {
+	for !fits(0) {
 		drop, rank := -1, 0
 		for i, c := range columns {
 			if widths[i] > 0 && c.Spare > rank {
@@ -90,13 +94,11 @@ func fit(columns []Column, widths []int, room int) {
 		}
 		widths[drop] = 0
 	}
-	limit := room
-	for limit > 1 && needed(limit) > room {
-		limit--
+	more := room
+	for more > -room && !fits(more) {
+		more--
 	}
-	for i, c := range columns {
-		if c.Shrinks {
-			widths[i] = min(widths[i], limit)
-		}
+	for i := range widths {
+		widths[i] = at(i, more)
 	}
 }
