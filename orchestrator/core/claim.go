@@ -34,6 +34,10 @@ func (c Claim) lapsed(now time.Time) bool { return c.Mine && now.After(c.Expires
 // cooldown. next is the run that it is about to get, if any.
 func (r Rules) want(sig *Signal, next *Run, now time.Time) Want {
 	ends := []time.Time{now, sig.Round.NotBefore}
+	// A check records nothing, so it must not shorten the claim behind the state's back.
+	if sig.Claim.Mine {
+		ends = append(ends, sig.Claim.Expires.Add(-r.ClaimPeriod()))
+	}
 	if next != nil {
 		ends = append(ends, now.Add(r.Scale(next.Timeout+r.Verification)))
 	} else if sig.Live != nil {

@@ -51,6 +51,13 @@ type request struct {
 	again  time.Time
 }
 
+// answers reports whether a request is the other, or a later one. Sentinels may
+// have heard one comment before and after a label.
+func (r request) answers(other request) bool {
+	same := !r.again.IsZero() && r.again.Equal(other.again)
+	return r.signal == other.signal && (same || r.event > other.event || r.event == other.event && !r.again.Before(other.again))
+}
+
 // handling says who worked a request, and whether its round has ended.
 type handling struct {
 	by    *node
@@ -136,7 +143,7 @@ func (n *node) auditEnding(t *tab, signal string, ended *core.RoundEnded) {
 	t.active = false
 	if ended.Elsewhere {
 		for r, h := range n.requests {
-			if r.signal == signal && h.ended && (r.event > t.request.event || r.event == t.request.event && !r.again.Before(t.request.again)) {
+			if h.ended && r.answers(t.request) {
 				return
 			}
 		}

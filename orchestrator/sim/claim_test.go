@@ -48,6 +48,11 @@ func (n *node) take(signal string, want core.Want) core.Claimed {
 			answer.Claim = core.Claim{Holder: c.owner, Expires: c.expires}
 			return answer
 		}
+		for _, holder := range n.nodes {
+			if sig := holder.signal(signal); holder != n && sig != nil && sig.Claim.Mine && sig.Claim.Expires.After(n.now()) && !want.Steal && !n.jumps && !c.stolen {
+				violated("%s's claim on %s is stale before it thinks so", holder.name, signal)
+			}
+		}
 		n.note("%s steals %s", n.name, signal)
 		c.stolen, c.wrested = true, c.wrested || want.Steal || n.jumps || n.agentOn(signal) != nil
 	}
