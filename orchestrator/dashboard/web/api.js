@@ -6,10 +6,13 @@ const token = () => sessionStorage.getItem('token');
 /** session tells of 'locked', with the reason as its detail, when the daemon refuses the token. */
 export const session = new EventTarget();
 
+// A hidden tab may go on offering a token from before a restart.
+const refused = new Set();
+
 // A tab opened from a link in the dashboard asks the others for the token.
 tabs.addEventListener('message', ({ data }) => {
   if (data.wanted && token()) tabs.postMessage({ token: token() });
-  else if (data.token && !token()) {
+  else if (data.token && !token() && !refused.has(data.token)) {
     sessionStorage.setItem('token', data.token);
     session.dispatchEvent(new Event('unlocked'));
   }
@@ -39,6 +42,7 @@ async function request(path, options) {
     throw options.signal?.aborted ? error : new Error('the daemon cannot be reached');
   });
   if (response.status === 401 && used === token()) {
+    refused.add(used);
     sessionStorage.removeItem('token');
     session.dispatchEvent(new CustomEvent('locked', { detail: 'sentinel has restarted since this tab signed in.' }));
     tabs.postMessage({ wanted: true });

@@ -49,13 +49,13 @@ function chart(title, series, show, least, nothing) {
       h('header', h('h2', title), h('span.aside', days[chosen] ? utcDay(days[chosen].day) : days.length > 0 && `Last ${days.length} days`)),
       h('div.legend', { 'aria-live': chosen === null ? 'off' : 'polite' }, series.map(([field, name, tone]) =>
         h(`span.${tone}`, h('b', show(sum(shown, field))), ` ${name} `))),
-      h('div.plot', { tabindex: 0, role: 'group', 'aria-label': `${title} by day. The arrow keys choose a day.`, onkeydown, onblur: () => choose(null), onpointerleave: () => choose(null) },
+      h(`div.plot${busiest > 0 ? '' : '.bare'}`, { tabindex: 0, role: 'group', 'aria-label': `${title} by day. The arrow keys choose a day.`, onkeydown, onblur: () => choose(null), onpointerleave: () => choose(null) },
         h('svg.scale', { height, 'aria-hidden': true }, busiest > 0 && ticks.map(([y, label]) => h('text', { x: '100%', y: y + 4, 'text-anchor': 'end' }, label))),
         h('svg.bars', { height, 'aria-hidden': true },
-          ticks.map(([y]) => h('line', { x1: 0, x2: '100%', y1: y + 0.5, y2: y + 0.5 })),
+          ticks.slice(0, busiest > 0 ? 3 : 1).map(([y]) => h('line', { x1: 0, x2: '100%', y1: y + 0.5, y2: y + 0.5 })),
           days.map((day, i) => bar(day, i, (bottom - top) / most)),
           days.length > 0 && dates.map(([i, x, anchor]) => h('text', { x, y: height - 4, 'text-anchor': anchor }, utcDay(days[i].day))),
-          days.length > 0 && busiest === 0 && h('text.nothing', { x: '50%', y: 44, 'text-anchor': 'middle' }, nothing))));
+          days.length > 0 && busiest === 0 && h('text.nothing', { x: '50%', y: 66, 'text-anchor': 'middle' }, nothing))));
   }
 
   draw();

@@ -10,9 +10,10 @@ const trees = {
   'result+old tests': 'on the result, with the old tests',
 };
 
-function check(one, graded) {
-  // In a result that passed, a failing test is the very proof.
-  const wanted = graded && !one.passed && one.kind === 'test' && (one.tree === 'base+tests' || one.tree === 'result');
+function check(one, { grade: graded, checks }) {
+  // The proof is a failing test: without the fix or, for a replicate, on the result.
+  const provingTree = checks.some(({ tree }) => tree === 'base+tests') ? 'base+tests' : 'result';
+  const wanted = graded === 'proven' && !one.passed && one.kind === 'test' && one.tree === provingTree;
   const state = one.passed ? 'succeeded' : 'failed';
   return h('details.check', { 'data-state': wanted ? 'cancelled' : state, open: !graded && !one.passed && one.tree === 'result' },
     h('summary', h('span.mark', icon(state)),
@@ -29,7 +30,7 @@ function verdictOf({ verdict }) {
   return [
     h('p.cause', grade(evidence.grade) || h('span.chip.bad', capital(words(verdict.outcome))), h('span', prose(evidence.cause || verdict.reason))),
     evidence.warnings?.map((warning) => h('div.banner.caution', icon('alert'), h('p', prose(warning)))),
-    evidence.checks && h('div.checks', evidence.checks.map((one) => check(one, evidence.grade))),
+    evidence.checks && h('div.checks', evidence.checks.map((one) => check(one, evidence))),
     bullets('Tests that failed without the change', evidence.tests, (name) => h('code', name)),
     bullets('Findings', evidence.findings, prose),
     bullets('Files', evidence.files, (name) => h('code', name)),

@@ -37,12 +37,12 @@ export function overviewPage({ live, signal }) {
   const [plots, setDays] = charts();
 
   function draw() {
-    const { view } = live, { limits } = view;
+    const { view } = live, { limits } = view, first = view.queue.signals?.[0];
     document.title = `${view.paused ? 'Paused · ' : view.agents ? `${view.agents} running · ` : ''}sentinel`;
     fill(now,
       h('div.tiles',
         tile('Agents', count(view.agents), `of ${count(limits.agents)}`, h('progress', { value: view.agents, max: limits.agents, 'aria-label': 'Slots in use' })),
-        tile('Queued', count(view.queue.count), '', h('span.note', `${count(view.review.count)} awaiting review`)),
+        tile('Queued', count(view.queue.count), '', h('span.note', first ? `The first has waited ${duration(Math.floor(since(first.updated)), true)}` : 'Nothing waits')),
         tile('Spend, 24 hours', money(view.cost_usd_24h), `of ${money(limits.cost_usd_24h).replace(/\.00$/, '')}`, meter(view.cost_usd_24h, limits.cost_usd_24h, 'Daily budget used')),
         tile('Runs, 24 hours', count(view.runs_24h), `of ${count(limits.runs_24h)}`, meter(view.runs_24h, limits.runs_24h, 'Daily runs used'))),
       card('Running', view.running.count > view.running.signals?.length && h('a.aside', { href: '#/signals?state=running' }, `All ${count(view.running.count)}`),

@@ -12,7 +12,7 @@ import { transcriptTab } from './transcript.js';
 // A tab is a function of {base, signal, choice}, which returns {root, show}. show takes the story.
 const tabs = new Map([['timeline', timelineTab], ['transcript', transcriptTab], ['diff', diffTab], ['evidence', evidenceTab], ['denials', denialsTab]]);
 
-function commands({ can }, base) {
+function commands({ can, pull_request: url, pull_request_state: state }, base) {
   const retry = (steal) => act(`${base}/retry`, { steal }, 'A new round is queued.');
   const steal = async () => await ask('Take this over?', h('p', 'Another sentinel holds the claim. If it is still at work, its result is dropped.'), 'Leave it', 'Take over') && retry(true);
   const cancel = async () => await ask('Cancel this round?', h('p', 'Its agent is stopped, and nothing more is published. You can retry it later.'), 'Keep going', 'Cancel the round')
@@ -20,7 +20,8 @@ function commands({ can }, base) {
   return h('div.buttons',
     can.retry && h('button.button', { id: 'retry', 'data-key': 'retry', onclick: () => retry(false) }, icon('retry'), 'Retry'),
     can.steal && h('button.button', { id: 'steal', 'data-key': 'steal', onclick: steal }, icon('retry'), 'Take over'),
-    can.cancel && h('button.button.danger', { id: 'cancel', 'data-key': 'cancel', onclick: cancel }, icon('cancelled'), 'Cancel'));
+    can.cancel && h('button.button.danger', { id: 'cancel', 'data-key': 'cancel', onclick: cancel }, icon('cancelled'), 'Cancel'),
+    ['draft', 'open'].includes(state) && outside('.button.solid', url, 'Review', icon('out')));
 }
 
 function heading(story, base) {
@@ -30,7 +31,7 @@ function heading(story, base) {
       h('div.meta', story.repo && outside('', story.url, story.repo, story.issue > 0 && `#${story.issue}`, story.url && icon('out')),
         story.label && h('span', story.label), story.actor && h('span', `asked by ${story.actor}`), ago(story.updated))),
     (story.reason || story.advice) && !story.can.say && h('div.why', { 'data-state': story.state },
-      story.reason && h('p', prose(story.reason)), story.advice && h('p.advice', prose(story.advice))),
+      story.reason && h('p', prose(story.reason)), story.advice && h('p.advice', prose(story.pull_request ? story.advice.replace(story.pull_request, 'the pull request') : story.advice))),
   ];
 }
 

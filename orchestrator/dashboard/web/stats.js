@@ -31,7 +31,7 @@ function totals(t) {
     figure('Merged', percent(t.merge_rate), `${count(t.merged)} of ${count(t.merged + t.closed)} decided`),
     figure('Rescued', percent(t.rescue_rate), `${count(t.rescued)} of ${count(t.escalated)} escalated`),
     figure('Cost per merge', money(t.cost_per_merged_usd), `${money(t.cost_usd)} in all`),
-    figure('To pull request', duration(t.median_seconds_to_pull_request), 'median, from the request'));
+    figure('To pull request', duration(t.median_seconds_to_pull_request), 'median'));
 }
 
 export function statsPage({ live, signal }) {
