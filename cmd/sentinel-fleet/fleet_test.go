@@ -160,11 +160,16 @@ func cancelWithNoWorker(s *site, temporal *server) {
 	s.daemon()
 	s.placed(running)
 	waiting := s.Issue(rig.Fix)
+	workflow := s.workflow(waiting)
+	s.Until("the second run is queued in Temporal", func() bool {
+		_, err := os.Stat(filepath.Join(s.State, "runs", strings.Split(workflow, ".")[0], "started"))
+		return err == nil
+	})
 	s.awaitProblem("all are full")
 	out, _ := s.Try("say", strconv.Itoa(waiting), "hello")
 	s.contains(out, "no worker has taken the run yet")
 	s.Sentinel("cancel", strconv.Itoa(waiting))
-	s.Until("the waiting workflow has ended", func() bool { return temporal.ended(s.workflow(waiting)) })
+	s.Until("the waiting workflow has ended", func() bool { return temporal.ended(workflow) })
 
 	s.Sentinel("stop", "--now")
 	w.await("outcome=cancelled")

@@ -102,7 +102,8 @@ func (s *server) history(workflow string) (stored []byte) {
 }
 
 func (s *server) ended(workflow string) bool {
-	return must(s.client.DescribeWorkflowExecution(context.Background(), workflow, "")).GetWorkflowExecutionInfo().GetStatus() != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
+	run, err := s.client.DescribeWorkflow(context.Background(), workflow, "")
+	return err == nil && run.Status != enums.WORKFLOW_EXECUTION_STATUS_RUNNING
 }
 
 func must[T any](value T, err error) T {

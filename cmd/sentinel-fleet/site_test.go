@@ -96,7 +96,11 @@ func (s *site) say(issue int, text string) {
 
 // workflow returns that of an issue's latest run.
 func (s *site) workflow(issue int) string {
-	files := must(filepath.Glob(filepath.Join(s.State, "runs", s.Signal(issue).ID+"-*", "workflow")))
+	var files []string
+	s.Until("a run has a workflow", func() bool {
+		files = must(filepath.Glob(filepath.Join(s.State, "runs", strconv.Itoa(issue)+"-*", "workflow")))
+		return len(files) > 0
+	})
 	return string(must(os.ReadFile(files[len(files)-1])))
 }
 

@@ -19,7 +19,7 @@ import (
 // ends. It reads that end from the history too, since the workflow itself moves
 // only while some worker is up. completed is set if the verdict is the worker's.
 func (r *remote) follow(ctx context.Context) (v verdict.Verdict, completed bool) {
-	defer r.waiting.Delete(r.id)
+	defer r.waiting.Delete(r.channel.workflow)
 	var failure error
 	err := r.channel.follow(ctx, func(event *history.HistoryEvent) bool {
 		switch event.GetEventType() {
@@ -88,13 +88,13 @@ func (r *remote) recall() {
 		r.note(n)
 	}
 	if r.placement() == "" {
-		r.waiting.Store(r.id, time.Now())
+		r.waiting.Store(r.channel.workflow, time.Now())
 	}
 }
 
 func (r *remote) note(n verdict.Notice) {
 	if n.Kind == verdict.Placed {
 		r.worker.Store(&n.Subject)
-		r.waiting.Delete(r.id)
+		r.waiting.Delete(r.channel.workflow)
 	}
 }

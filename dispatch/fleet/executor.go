@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/taskqueue/v1"
 
 	"sentinel/dispatch"
@@ -31,7 +32,7 @@ type Executor struct {
 	service service
 	speed   int
 	secrets *redact.Redactor
-	// waiting holds, by id, the time.Time since which a run has waited for a worker.
+	// waiting holds, by workflow, the time.Time since which a run has waited for a worker.
 	waiting sync.Map
 }
 
@@ -57,14 +58,33 @@ func (e *Executor) Ready(ctx context.Context) error {
 		return err
 	}
 	polling := slices.ContainsFunc(pollers, func(p *taskqueue.PollerInfo) bool { return time.Since(p.GetLastAccessTime().AsTime()) < pollerAge })
-	// Temporal lists a worker for minutes after it has died or filled up.
-	for _, since := range e.waiting.Range {
-		polling = polling && time.Since(since.(time.Time)) < placementWait
-	}
-	if !polling {
+	if !polling || e.backedUp(ctx) {
 		return fmt.Errorf("no worker is polling the task queue %q at %s: none is up, or all are full; start one with `sentinel-fleet worker`", e.service.TaskQueue, e.service.Address)
 	}
 	return nil
+}
+
+// backedUp reports whether a run is overdue for a worker. Temporal lists one as
+// polling for minutes after it has died or filled up.
+func (e *Executor) backedUp(ctx context.Context) bool {
+	ctx, cancel := context.WithTimeout(ctx, askLimit)
+	defer cancel()
+	for workflow, since := range e.waiting.Range {
+		if time.Since(since.(time.Time)) < placementWait {
+			continue
+		}
+		// One that was handed out, and dropped before its first report, must not
+		// hold up the rest until its lease is over.
+		run, err := e.service.DescribeWorkflow(ctx, workflow.(string), "")
+		if err != nil {
+			return true
+		}
+		if pending := run.RawResponse.GetPendingActivities(); len(pending) == 0 || pending[0].GetState() != enums.PENDING_ACTIVITY_STATE_STARTED {
+			return true
+		}
+		e.waiting.Delete(workflow)
+	}
+	return false
 }
 
 // Close leaves live runs alone.

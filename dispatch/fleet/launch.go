@@ -48,7 +48,7 @@ func (r *remote) launch(ctx context.Context, fresh bool, prepare func(context.Co
 	defer context.AfterFunc(r.cancelled, stop)()
 	if !fresh {
 		err = persist(ctx, func() error {
-			_, err := r.service.DescribeWorkflowExecution(ctx, r.channel.workflow, "")
+			_, err := r.service.DescribeWorkflow(ctx, r.channel.workflow, "")
 			return err
 		})
 	}

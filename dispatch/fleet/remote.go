@@ -83,7 +83,7 @@ func (r *remote) attend(ctx context.Context, socket control.Socket, prepare func
 	}
 
 	err = r.launch(ctx, fresh, prepare)
-	v := verdict.Verdict{}
+	var v verdict.Verdict
 	switch {
 	case r.cancelled.Err() != nil && !r.dir.Started():
 		v = verdict.Verdict{Outcome: verdict.Cancelled, Reason: errCancelled.Error()}
