@@ -3,6 +3,7 @@ package dashboard_test
 import (
 	"net/http"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -26,9 +27,11 @@ func BenchmarkAPI(b *testing.B) {
 	var floor time.Duration
 	run := func(name string, call func()) {
 		b.Run(name, func(b *testing.B) {
+			before := cpuTime(b)
 			for b.Loop() {
 				call()
 			}
+			b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 			each := b.Elapsed() / time.Duration(b.N)
 			if name == "floor" {
 				floor = each
@@ -61,4 +64,11 @@ func BenchmarkAPI(b *testing.B) {
 		s.expect(http.StatusOK, "", "POST /api/pause", "")
 		s.expect(http.StatusOK, "", "POST /api/resume", "")
 	})
+}
+
+// cpuTime covers both client and server. Unlike the clock, it holds on a busy machine.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }

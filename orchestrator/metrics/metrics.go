@@ -4,12 +4,13 @@
 package metrics
 
 import (
+	"errors"
 	"net/http"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"github.com/prometheus/common/expfmt"
 
 	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
@@ -31,33 +32,36 @@ func Handler(engine Engine) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { build().ServeHTTP(w, r) })
 }
 
-// scraper serves one scrape at a time.
+// scraper gathers for one scrape at a time.
 type scraper struct {
 	mu       sync.Mutex
 	engine   Engine
 	gauges   *gauges
 	counters *counters
-	encode   http.Handler
+	registry *prometheus.Registry
 }
 
 func newScraper(engine Engine, start uint64) *scraper {
 	registry := prometheus.NewRegistry()
 	//nolint:staticcheck // its successor's package links database/sql into every start of sentinel
 	registry.MustRegister(prometheus.NewProcessCollector(prometheus.ProcessCollectorOpts{}))
-	return &scraper{
-		engine: engine, gauges: newGauges(registry), counters: newCounters(registry, start),
-		// A compressor's tables are a hundred times the size of the page.
-		encode: promhttp.HandlerFor(registry, promhttp.HandlerOpts{DisableCompression: true}),
-	}
+	return &scraper{engine: engine, gauges: newGauges(registry), counters: newCounters(registry, start), registry: registry}
 }
 
-func (s *scraper) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP writes the text format, which every scraper reads. promhttp would link
+// the encoders of all the others.
+func (s *scraper) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.gauges.set(s.engine, time.Now()) != nil || s.counters.catchUp(s.engine.Journal()) != nil {
+	err := errors.Join(s.gauges.set(s.engine, time.Now()), s.counters.catchUp(s.engine.Journal()))
+	families, ungathered := s.registry.Gather()
+	s.mu.Unlock()
+	if err != nil || ungathered != nil {
 		// The cause could name a signal.
 		http.Error(w, "sentinel's state cannot be read; see `sentinel status`", http.StatusServiceUnavailable)
 		return
 	}
-	s.encode.ServeHTTP(w, r)
+	w.Header().Set("Content-Type", string(expfmt.NewFormat(expfmt.TypeTextPlain)))
+	for _, family := range families {
+		_, _ = expfmt.MetricFamilyToText(w, family) // fails only if the scraper has left
+	}
 }
