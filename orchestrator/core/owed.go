@@ -84,7 +84,11 @@ func Owed(s *State, rules Rules, now time.Time) (effects []Effect) {
 		// A claim is kept until its agent has stopped.
 		if len(sig.Outbox) > 0 && (sig.Outbox[0].Kind != FinishClaim || sig.Live == nil) {
 			send := Send{Signal: sig.ID, Repo: sig.RepoID, Write: sig.Outbox[0], Want: want}
-			if w := send.Write; w.Kind == Comment {
+			switch w := send.Write; w.Kind {
+			case Push:
+				// The check must not undercut a renewal for the run that is still on its way.
+				send.Want = rules.want(sig, &Run{Timeout: sig.Round.last().Timeout}, now)
+			case Comment:
 				send.Want = Want{EventID: w.EventID, Again: w.Again, Expires: now.Add(rules.ClaimPeriod())}
 			}
 			effects = append(effects, send)
