@@ -110,6 +110,45 @@ func TestStoredCardsSayWhatTheStateDoes(t *testing.T) {
 	must(Verify.Call(t.Context(), h.dir, None{}))
 }
 
+func TestThePastIsAsItWasShownThen(t *testing.T) {
+	h := newHistory(t)
+	h.now = h.now.AddDate(0, 0, -30)
+	failed, spent := &core.RoundEnded{Phase: core.Failed}, &core.RunEnded{Verdict: verdict.Verdict{CostUSD: 1}}
+	shown := map[time.Time]string{}
+	present := func(l journal.Listing, now time.Time) string {
+		return fmt.Sprintf("%d %+v %s %s %v", l.Seq, status.HeadingOf(l.Global, now), must(json.Marshal(l.Open)), must(json.Marshal(l.Closed)), l.More)
+	}
+	look := func(use func(journal.Journal)) {
+		j := journal.Journal{Ledger: must(ledger.OpenReadOnly(h.dir.Ledger(), time.Second))}
+		defer j.Close()
+		use(j)
+	}
+	for _, step := range []func(){
+		func() { h.label(1, started(config.Claude), spent, failed) },
+		func() { h.label(2) },
+		func() { h.label(3, started(config.Claude), spent, failed) },
+		func() { h.add(0, &core.DispatchPaused{Reason: "quota"}) },
+		func() { h.label(4, failed) },
+		func() { h.label(5, started(config.Claude)) },
+		func() { h.add(1, &core.SignalRetried{At: h.now}, &core.RoundStarted{Number: 2}) },
+		func() { h.add(0, &core.DispatchResumed{}) },
+		func() { h.add(5, spent, failed) },
+	} {
+		step()
+		look(func(j journal.Journal) {
+			shown[h.now] = present(must(j.List(journal.Selection{Closed: 2}, h.now)), h.now)
+		})
+		h.now = h.now.Add(15 * time.Hour)
+	}
+	look(func(j journal.Journal) {
+		for at, want := range shown {
+			if got := present(must(j.ListAt(journal.Selection{Closed: 2}, at)), at); got != want {
+				t.Errorf("at %v:\ngot  %s\nwant %s", at, got, want)
+			}
+		}
+	})
+}
+
 func TestListsPageByRepositoryAndTime(t *testing.T) {
 	h := newHistory(t)
 	failed := &core.RoundEnded{Phase: core.Failed}

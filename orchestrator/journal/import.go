@@ -53,11 +53,10 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 		if tally = (Tally{Events: state.Seq, Signals: len(state.Signals)}); tally.Events != header.Events {
 			return fmt.Errorf("it ends at event %d of %d", tally.Events, header.Events)
 		}
-		rows, err := state.rows()
-		if err != nil {
+		if err := l.Append(records, nil); err != nil {
 			return err
 		}
-		return l.Append(records, rows)
+		return state.rows(func(rows []ledger.Row) error { return l.Append(nil, rows) })
 	})
 	return tally, err
 }

@@ -1,10 +1,7 @@
 package journal
 
 import (
-	"cmp"
 	"iter"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -49,46 +46,6 @@ func (j Journal) List(sel Selection, now time.Time) (l Listing, err error) {
 		return l.fill(sel, now, s.Rows(deskTable, ""), shelf(s, sel.Repo))
 	})
 	return l, err
-}
-
-// ListAt is List as it would have been at an earlier time, by replay.
-func (j Journal) ListAt(sel Selection, at time.Time) (l Listing, err error) {
-	past := newReplay()
-	err = j.Read(func(s *ledger.Snapshot) error {
-		for r := range s.Records(0) {
-			if r.Time.After(at) {
-				break
-			}
-			if err := past.apply(r); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		return l, err
-	}
-	open, closed := map[string]*core.Signal{}, map[string]*core.Signal{}
-	for _, sig := range past.Signals {
-		if sig.Open() {
-			open[deskKey(sig)] = sig
-		} else if sel.Repo == 0 || sig.RepoID == sel.Repo {
-			closed[shelfKey(sig)] = sig
-		}
-	}
-	var w rowWriter
-	cards := func(signals map[string]*core.Signal) iter.Seq2[string, []byte] {
-		return func(yield func(string, []byte) bool) {
-			for _, key := range slices.Sorted(maps.Keys(signals)) {
-				if !yield(key, w.checked(status.StoreCard(signals[key]))) {
-					return
-				}
-			}
-		}
-	}
-	l.Seq, l.Global = past.Seq, past.Global
-	err = l.fill(sel, at, cards(open), cards(closed))
-	return l, cmp.Or(w.err, err)
 }
 
 func (l *Listing) fill(sel Selection, now time.Time, desk, shelf iter.Seq2[string, []byte]) error {

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"sentinel/ledger"
 	"sentinel/orchestrator/core"
@@ -32,9 +34,26 @@ func (p replay) apply(r ledger.Record) (err error) {
 	return nil
 }
 
-func (p replay) rows() ([]ledger.Row, error) {
+// rows gives use every row, a few at a time, since together they outweigh the state.
+func (p replay) rows(use func([]ledger.Row) error) error {
+	const batch = 50_000
 	var w rowWriter
-	w.state(p.Global, p.Signals)
-	w.book(p.book)
-	return w.sorted()
+	flush := func() error {
+		rows, err := w.sorted()
+		if w = (rowWriter{rows: rows[:0]}); err != nil {
+			return err
+		}
+		return use(rows)
+	}
+	for _, id := range slices.Sorted(maps.Keys(p.Signals)) {
+		w.signal(p.Signals[id])
+		if w.trail(id, p.book.Trails[id]); len(w.rows) >= batch {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+	}
+	w.global(p.Global)
+	w.tallies(p.book)
+	return flush()
 }

@@ -85,13 +85,19 @@ func (j Journal) changedRows(state *core.State, events []core.Event) ([]ledger.R
 		for _, e := range events {
 			book.Apply(e)
 		}
-		w.book(book)
+		for id, trail := range book.Trails {
+			w.trail(id, trail)
+		}
+		w.tallies(book)
 		return stored.err
 	})
 	if err != nil {
 		return nil, err
 	}
-	w.state(state.Global, changed)
+	for _, sig := range changed {
+		w.signal(sig)
+	}
+	w.global(state.Global)
 	return w.sorted()
 }
 
@@ -118,21 +124,20 @@ func (w *rowWriter) checked(value []byte, err error) []byte {
 	return value
 }
 
-func (w *rowWriter) state(g core.Global, signals map[string]*core.Signal) {
-	w.put(globalTable, "", w.checked(json.Marshal(g)))
-	for id, sig := range signals {
-		value, card := w.checked(json.Marshal(sig)), w.checked(status.StoreCard(sig))
-		if sig.Open() {
-			w.put(openTable, id, value)
-			w.put(deskTable, deskKey(sig), card)
-			w.put(closedTable, id, nil)
-			continue
-		}
-		w.put(openTable, id, nil)
-		w.put(deskTable, deskKey(sig), nil)
-		w.put(closedTable, id, value)
-		w.shelve(sig, card)
+func (w *rowWriter) global(g core.Global) { w.put(globalTable, "", w.checked(json.Marshal(g))) }
+
+func (w *rowWriter) signal(sig *core.Signal) {
+	value, card := w.checked(json.Marshal(sig)), w.checked(status.StoreCard(sig))
+	if sig.Open() {
+		w.put(openTable, sig.ID, value)
+		w.put(deskTable, deskKey(sig), card)
+		w.put(closedTable, sig.ID, nil)
+		return
 	}
+	w.put(openTable, sig.ID, nil)
+	w.put(deskTable, deskKey(sig), nil)
+	w.put(closedTable, sig.ID, value)
+	w.shelve(sig, card)
 }
 
 // shelve stores a closed signal's card or, with none, removes it.
@@ -142,10 +147,13 @@ func (w *rowWriter) shelve(sig *core.Signal, card []byte) {
 	w.put(indexTable, indexPrefix(sig.RepoID)+key, card[:min(len(card), 1)])
 }
 
-func (w *rowWriter) book(b *stats.Book) {
-	for id, trail := range b.Trails {
+func (w *rowWriter) trail(id string, trail *stats.Trail) {
+	if trail != nil {
 		w.put(trailTable, id, w.checked(json.Marshal(trail)))
 	}
+}
+
+func (w *rowWriter) tallies(b *stats.Book) {
 	for group, tally := range b.Tallies {
 		w.put(tallyTable, tallyKey(group), w.checked(json.Marshal(tally)))
 	}

@@ -35,18 +35,21 @@ func (j Journal) Verify() (tally Tally, err error) {
 
 func compare(s *ledger.Snapshot, state replay) error {
 	const remedy = "rebuild it with `sentinel ledger export` and `sentinel ledger import`"
-	rows, err := state.rows()
+	surplus := 0
+	err := state.rows(func(rows []ledger.Row) error {
+		for _, row := range rows {
+			// A row that should be absent shows in the count.
+			if row.Value == nil {
+				continue
+			}
+			if surplus--; !same(row, s.Row(row.Table, row.Key)) {
+				return fmt.Errorf("the stored state (%s %s) is not what the events give; %s", row.Table, row.Key, remedy)
+			}
+		}
+		return nil
+	})
 	if err != nil {
 		return err
-	}
-	surplus := 0
-	for _, row := range rows {
-		if !same(row, s.Row(row.Table, row.Key)) {
-			return fmt.Errorf("the stored state (%s %s) is not what the events give; %s", row.Table, row.Key, remedy)
-		}
-		if row.Value != nil {
-			surplus--
-		}
 	}
 	for _, table := range tables() {
 		for range s.Rows(table, "") {
@@ -64,7 +67,7 @@ func same(want ledger.Row, stored []byte) bool {
 	switch {
 	case bytes.Equal(want.Value, stored):
 		return true
-	case len(want.Value) == 0 || len(stored) == 0:
+	case len(stored) == 0:
 		return false
 	case want.Table == globalTable:
 		return alike[core.Global](stored, want.Value)
