@@ -2,12 +2,13 @@ package hookgate
 
 import (
 	"fmt"
+	"path"
 	"slices"
-	"strings"
 
 	"sentinel/hookgate/journal"
 	"sentinel/hookgate/rule"
 	"sentinel/hookgate/shell"
+	"sentinel/hookgate/shell/getopt"
 	"sentinel/internal/config"
 )
 
@@ -37,14 +38,14 @@ func (g *gate) judgeGated(l line, dir string) verdict {
 			}
 		}
 		verb, id, rest := issueCommand(command)
-		if g.role == dispatched {
+		if verb != "" && (id == "" || g.role == dispatched) {
 			id = g.activeIssue()
 		}
 		switch {
 		case verb == "comment" && slices.Contains(noteKinds, kindOf(rest)):
 			written = append(written, kindOf(rest))
 			v.comments = append(v.comments, comment{id, kindOf(rest), "crosslink comment " + shell.Command{Args: rest}.String()})
-		case verb == "close":
+		case verb == "close" && id != "":
 			issue, needed = id, "result"
 		}
 		if needed == "" || slices.Contains(written, needed) {
@@ -73,23 +74,23 @@ func (g *gate) missingNote(issue, kind string) string {
 	return fmt.Sprintf("the issue has no %s note. Record one with `%s \"TEXT\"`.", kind, command)
 }
 
-// issueCommand reads "crosslink [issue] VERB ID …" and "gh issue VERB ID …".
+// issueCommand reads "crosslink [issue] VERB ID …" and "gh issue VERB ID …". The
+// id is empty if it is known only at run time, and rest follows the verb.
 func issueCommand(c shell.Command) (verb, id string, rest []string) {
-	tool, args := shell.Program(c.Args[0]), c.Args[1:]
+	tool := shell.Program(c.Args[0])
 	if tool != "crosslink" && tool != "gh" {
 		return "", "", nil
 	}
-	if len(args) > 0 && args[0] == "issue" {
-		args = args[1:]
+	words := getopt.Spec("R|repo= c|comment= r|reason= duplicate-of= kind=").Parse(c.Args[1:]).Operands
+	if len(words) > 0 && words[0] == "issue" {
+		words = words[1:]
 	} else if tool == "gh" {
 		return "", "", nil
 	}
-	for i := 1; i < len(args); i++ {
-		// gh also takes the issue's URL.
-		word := args[i][strings.LastIndexByte(args[i], '/')+1:]
-		if id, err := journal.ParseIssue(word); err == nil && strings.ContainsAny(id, "0123456789") {
-			return args[0], id, args[1:]
-		}
+	if len(words) < 2 {
+		return "", "", nil
 	}
-	return "", "", nil
+	// gh also takes the issue's URL.
+	id, _ = journal.ParseIssue(path.Base(words[1]))
+	return words[0], id, c.Args[slices.Index(c.Args, words[0])+1:]
 }

@@ -75,39 +75,6 @@ func (g *gate) rewrite(c dialect.Call, changes string) (input string, v verdict)
 	return rewritten.Input(), g.judge(rewritten)
 }
 
-// answerBroken refuses all work until the rules can be read again, but leaves
-// a person the means to ask for the repair and to make it.
-func (g *gate) answerBroken(c dialect.Call) dialect.Reply {
-	cause := fmt.Sprintf("its rules cannot be read:\n%v\n", g.broken)
-	advice := "Until they are repaired, only that file can be read and edited."
-	if g.role != person {
-		advice = "Only a person can repair them; stop and report this."
-	}
-	switch {
-	case c.Event == dialect.BeforeTool && g.role == person && g.repairs(c):
-	case c.Event == dialect.BeforeTool, c.Event == dialect.SessionStart && g.role == dispatched:
-		return dialect.Reply{Denial: "hookgate refused this because " + cause + advice}
-	case c.Event == dialect.SessionStart, c.Event == dialect.BeforeAgent:
-		warning := []string{"hookgate refuses tool calls because " + cause + advice}
-		return dialect.Reply{Context: warning, Notices: warning}
-	}
-	return dialect.Reply{}
-}
-
-// repairs reports whether c only touches the broken files, or asks the gate about them.
-func (g *gate) repairs(c dialect.Call) bool {
-	for _, u := range c.Uses {
-		if u.Shell {
-			line, err := analyze(u.Command)
-			return err == nil && line.onlyOwn()
-		}
-		if u.Path == "" || !isOneOf(u.Path, g.culprits) {
-			return false
-		}
-	}
-	return true
-}
-
 // beat tells the runner that the agent is alive. A runner that cannot be
 // reached notices the silence by itself.
 func (g *gate) beat(c dialect.Call) {

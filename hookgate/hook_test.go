@@ -74,6 +74,11 @@ func TestBrokenRulesBlockAllButTheirRepair(t *testing.T) {
 			p.send("gemini-BeforeTool-write_file", "tool_input.file_path", file).silent()
 			p.send("codex-PreToolUse-apply_patch", "tool_input.command", "*** Update File: "+file+"\n*** Add File: other\n").blocks(c.place)
 			p.bash("hookgate validate").silent()
+			p.bash("hookgate validate 2>&1 | head").silent()
+			p.send("codex-PreToolUse-Bash", "tool_input.command", "cat -n "+file).silent()
+			p.bash("cat main.go").blocks(c.place)
+			p.bash("cat " + file + " > copy").blocks(c.place)
+			p.bash("cat " + file + "; make").blocks(c.place)
 			p.send("claude-UserPromptSubmit").reminds(c.place)
 			p.send("claude-Stop").silent()
 

@@ -49,6 +49,14 @@ userPromptSubmit:
 	p.bash("git push").silent()
 }
 
+func TestDenyPatternsSeePathsFromTheProject(t *testing.T) {
+	p := newProject(t, files{xedantFile: "preToolUse:\n  Write:\n    - {type: deny, regex: true, pattern: ^secrets/}"})
+	p.edit("secrets/key").blocks("^secrets/")
+	p.send("gemini-BeforeTool-write_file", "tool_input.file_path", "./secrets/key").blocks("^secrets/")
+	p.send("codex-PreToolUse-apply_patch", "tool_input.command", "*** Add File: secrets/key\n").blocks("^secrets/")
+	p.edit("docs/secrets/key").silent()
+}
+
 func TestXedantHooksGetClaudesPayload(t *testing.T) {
 	p := newProject(t, files{xedantFile: `
 preToolUse:

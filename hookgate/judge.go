@@ -85,7 +85,7 @@ func (g *gate) judgeUse(u dialect.Use) verdict {
 
 // judgePatterns applies the users' deny rules.
 func (g *gate) judgePatterns(c dialect.Call, commands []string) verdict {
-	d, denied := g.Hooks.Denies(c, commands)
+	d, denied := g.Hooks.Denies(c, g.root, commands)
 	if !denied {
 		return verdict{}
 	}

@@ -19,6 +19,7 @@ func TestPolicyOrder(t *testing.T) {
 		{"ls && rm x", noIssue, ""},
 		{"echo hi > file", noIssue, ""},
 		{"hookgate work 7", "", ""},
+		{"hookgate -h", "", ""},
 		{"/opt/bin/sentinel hookgate work --done", "", ""},
 		{"cd sub && hookgate note --kind plan 'git push later'", "", ""},
 		{"hookgate work 7 && rm x", noIssue, ""},
@@ -77,6 +78,12 @@ func TestEveryShellToolIsJudged(t *testing.T) {
 func TestWholeTreeByItsAbsolutePath(t *testing.T) {
 	p := newProject(t, files{configFile: relaxed})
 	p.bash("git restore '" + p.root + "'").blocks("git restore .")
+
+	restore := "git restore '" + p.root + "/src'"
+	p.bash(restore).silent()
+	p.send("claude-PreToolUse-Bash", "cwd", p.root+"/src", "tool_input.command", restore).blocks("git restore .")
+	p.send("claude-PreToolUse-Bash", "cwd", p.root+"/src/lib", "tool_input.command", restore).blocks("git restore .")
+	p.send("gemini-BeforeTool-run_shell_command", "tool_input.dir_path", "src", "tool_input.command", restore).blocks("git restore .")
 }
 
 func TestBareShellIsRefusedOnlyForCodex(t *testing.T) {
@@ -101,6 +108,8 @@ func TestWhoIsAnAgent(t *testing.T) {
 			cwd := become(t, p)
 			p.send("claude-PreToolUse-Bash", "cwd", cwd, "tool_input.command", "git push").silent()
 			p.send("claude-PreToolUse-Bash", "cwd", cwd, "tool_input.command", "git push -f").blocks("git push -")
+			p.send("claude-PreToolUse-Bash", "cwd", cwd, "tool_input.command", "hookgate sync --remove").blocks("only a person")
+			p.send("claude-PreToolUse-Bash", "cwd", cwd, "tool_input.command", "hookgate sync").silent()
 			p.send("claude-PreToolUse-Write", "cwd", cwd, "tool_input.file_path", "main.go").silent()
 			p.send("claude-PreToolUse-Write", "cwd", cwd, "tool_input.file_path", filepath.Join(p.root, configFile)).blocks("only a person")
 			must(t, os.Symlink("../mine.json", filepath.Join(p.root, ".crosslink/hook-config.local.json")))
@@ -142,6 +151,11 @@ func TestCommentDiscipline(t *testing.T) {
 	p.bash("git commit -m x").blocks("note --kind plan")
 	p.bash("crosslink issue close 7").blocks("note --kind result")
 	p.bash("crosslink close 8").blocks("--issue 8")
+	for _, closing := range []string{"gh -R o/r issue close 7", "gh issue close -R o/r2 -c 1.2 7", "crosslink -q issue close 7", `gh issue close "$N"`, "gh issue close https://example.com/o/r/issues/7"} {
+		p.bash(closing).blocks(`note --kind result "TEXT"`)
+	}
+	p.bash("gh issue close --help").silent()
+	p.bash("hookgate note -kind=plan 'do it' && git commit -m x").silent()
 	p.bash("hookgate work --done").silent()
 	p.bash("hookgate note --kind plan 'do it' && git commit -m x").silent()
 

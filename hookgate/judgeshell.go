@@ -15,6 +15,7 @@ var reading = []string{
 }
 
 func (g *gate) judgeShell(c dialect.Call) verdict {
+	dir := c.Uses[0].Dir
 	line, err := analyze(c.Uses[0].Command)
 	if err != nil && g.tracked {
 		return refuse("the command line cannot be checked: %v", err)
@@ -23,8 +24,11 @@ func (g *gate) judgeShell(c dialect.Call) verdict {
 		return verdict{}
 	}
 	for _, command := range line.Commands {
-		if hit, ok := rule.Match(g.Gate.Blocked, command, c.Dir, g.root); ok {
+		if hit, ok := rule.Match(g.Gate.Blocked, command, dir, g.root); ok {
 			return g.refuseBlocked(command, hit).by("blocked_git_commands", hit.Entry)
+		}
+		if g.role != person && removesGate(command) {
+			return refuse("%s would switch off the rules for agents, so only a person runs it.", quote(command))
 		}
 		if command.Interactive && c.Agent == dialect.Codex && g.tracked {
 			return refuse("what is typed into %s later cannot be checked. Give it the commands or a script as arguments.", quote(command))
@@ -36,7 +40,7 @@ func (g *gate) judgeShell(c dialect.Call) verdict {
 	if g.ReadOnly && !rule.Allowed(reading, line.Script) {
 		return refuse("a review only reads. Use git diff, git log, git show, cat, grep or ls.")
 	}
-	v := g.judgeGated(line, c.Dir)
+	v := g.judgeGated(line, dir)
 	switch {
 	case v.denial != "" || v.basis.key != "":
 		return v

@@ -41,17 +41,28 @@ func (l line) spelled() []string {
 // ownCommand recognises the commands through which an agent satisfies the
 // gate. Sync is not among them, since it can take the gate away.
 func ownCommand(args []string) ([]string, bool) {
+	args = gateArgs(args)
+	return args, len(args) > 0 && slices.Contains([]string{"work", "note", "log", "validate", "explain", "help", "--help", "-h"}, args[0])
+}
+
+func removesGate(c shell.Command) bool {
+	args := gateArgs(c.Args)
+	return len(args) > 1 && args[0] == "sync" && strings.TrimLeft(args[1], "-") == "remove"
+}
+
+// gateArgs returns the words from the command's name on, if args runs the gate.
+func gateArgs(args []string) []string {
 	if len(args) > 1 && args[1] == program && (shell.Program(args[0]) == "sentinel" || isSelf(args[0])) {
 		args = args[1:]
 	}
 	if shell.Program(args[0]) != program {
-		return nil, false
+		return nil
 	}
 	args = args[1:]
 	for len(args) > 2 && (args[0] == "--policy" || args[0] == "--channel") {
 		args = args[2:]
 	}
-	return args, len(args) > 0 && slices.Contains([]string{"work", "note", "log", "validate", "explain", "help", "--help"}, args[0])
+	return args
 }
 
 func isSelf(path string) bool {
@@ -62,10 +73,11 @@ func isSelf(path string) bool {
 // kindOf returns the value of a --kind flag.
 func kindOf(args []string) string {
 	for i, arg := range args {
-		if kind, ok := strings.CutPrefix(arg, "--kind="); ok {
+		switch name, kind, attached := strings.Cut(arg, "="); {
+		case name != "--kind" && name != "-kind":
+		case attached:
 			return strings.ToLower(kind)
-		}
-		if arg == "--kind" && i+1 < len(args) {
+		case i+1 < len(args):
 			return strings.ToLower(args[i+1])
 		}
 	}

@@ -31,6 +31,9 @@ func (in invocation) sync(args []string) error {
 	}
 	g, err := in.openHere(false)
 	switch {
+	case *remove && errors.Is(err, errNoConfig):
+		// The rules may have been deleted before the gate.
+		return in.uninstall(".")
 	case err != nil:
 		return err
 	case g.role == dispatched:
@@ -38,7 +41,11 @@ func (in invocation) sync(args []string) error {
 	case !*remove:
 		return g.install()
 	}
-	changed, err := install.Sync(g.root, nil, true)
+	return in.uninstall(g.root)
+}
+
+func (in invocation) uninstall(root string) error {
+	changed, err := install.Sync(root, nil, true)
 	if len(changed) > 0 {
 		in.printf("Removed hookgate from %s.\n", strings.Join(changed, ", "))
 	} else if err == nil {

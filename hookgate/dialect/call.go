@@ -132,6 +132,6 @@ func Overlay(object, changes string) string {
 
 // ShellCall returns the call that Claude Code makes before it runs a command in dir.
 func ShellCall(dir, command string) Call {
-	use := Use{Tool: "Bash", Input: set("{}", "command", command), Shell: true, Command: command}
+	use := Use{Tool: "Bash", Input: set("{}", "command", command), Shell: true, Command: command, Dir: dir}
 	return Call{Agent: Claude, Event: BeforeTool, Name: BeforeTool.claudeName(), Dir: dir, Tool: use.Tool, Uses: []Use{use}}
 }

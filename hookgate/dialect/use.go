@@ -16,9 +16,9 @@ type Use struct {
 	Tool string
 	// Input holds the arguments as JSON.
 	Input string
-	// Shell is set for a tool that runs Command.
-	Shell   bool
-	Command string
+	// Shell is set for a tool that runs Command in the absolute folder Dir.
+	Shell        bool
+	Command, Dir string
 	// Writes is set for a tool that changes the file at Path.
 	Writes bool
 	// Path is absolute but not cleaned, since ".." after a link is not the
@@ -70,7 +70,8 @@ func (c Call) uses(input gjson.Result) ([]Use, error) {
 		if command.Type != gjson.String {
 			return nil, fmt.Errorf("%s has no text in tool_input.command", c.Tool)
 		}
-		u.Shell, u.Command = true, command.Str
+		// Gemini CLI's cwd ignores dir_path.
+		u.Shell, u.Command, u.Dir = true, command.Str, filepath.Clean(c.absolute(input.Get("dir_path").Str))
 	case "Write", "Edit", "MultiEdit", "NotebookEdit":
 		u.Writes = true
 	}

@@ -46,7 +46,7 @@ func plainSpelling(args []string) []string {
 	}
 	git, _ := shell.ParseGit(args)
 	for _, o := range git.Options {
-		if o.Name == "config-env" || o.Name == "exec-path" {
+		if o.Name == "config-env" || o.Name == "exec-path" || o.Name == shell.Unknown {
 			return args
 		}
 	}

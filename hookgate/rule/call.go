@@ -17,6 +17,8 @@ type call struct {
 	// settings holds what git is given with -c.
 	settings []getopt.Option
 	args     []string
+	// folders holds the absolute ones that git is given with -C.
+	folders []string
 	// openEnded is set for an entry with no trailing space, whose last option
 	// also covers the options whose names extend it.
 	openEnded bool
@@ -24,7 +26,13 @@ type call struct {
 
 func identify(words []string) call {
 	if git, ok := shell.ParseGit(words); ok {
-		return call{action: git.Subcommand, git: true, settings: git.Settings(), args: git.Args}
+		c := call{action: git.Subcommand, git: true, settings: git.Settings(), args: git.Args}
+		for _, o := range git.Options {
+			if o.Name == "C" && path.IsAbs(o.Value) {
+				c.folders = append(c.folders, o.Value)
+			}
+		}
+		return c
 	}
 	return call{action: shell.Program(words[0]), args: words[1:]}
 }
@@ -41,7 +49,7 @@ func (e call) covers(c call, dirs []string) answer {
 		return no
 	}
 	if options := optionsOf(e); options != "" {
-		return e.coversParsed(interpret(e, options), interpret(c, options), dirs)
+		return e.coversParsed(interpret(e, options), interpret(c, options), append(c.folders, dirs...))
 	}
 	return e.coversPlain(c.args, dirs)
 }

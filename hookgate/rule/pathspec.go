@@ -50,7 +50,7 @@ func everything(pattern string, dirs []string) bool {
 		pattern = strings.TrimSuffix(strings.TrimSuffix(pattern, base), "/")
 	}
 	if path.IsAbs(pattern) {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return path.Clean(dir) == pattern })
+		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path.Clean(dir)+"/", pattern+"/") })
 	}
 	return pattern == "" || pattern == "." || path.Base(pattern) == ".."
 }

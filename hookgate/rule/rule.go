@@ -77,14 +77,23 @@ func (s subject) fallsUnder(entry string) answer {
 		return want.covers(identify(s.Args), s.dirs)
 	}
 	// With the program unknown, only the other words are evidence. One word is
-	// too little against a variable named for something else: $MAKE clean.
-	if len(words) == 1 || len(words) == 2 && s.Variable != "" && !strings.Contains(strings.ToLower(s.Variable), wantName) {
+	// too little against a variable named for something else, as in $TOOL clean,
+	// and none is enough against one named for a well-known program.
+	variable := strings.ToLower(s.Variable)
+	if len(words) == 1 || variable != "" && !strings.Contains(variable, wantName) && (len(words) == 2 || namesProgram(variable)) {
 		return no
 	}
 	if want.covers(identify(slices.Concat(words[:1], s.Args[1:])), s.dirs) == yes {
 		return perhaps
 	}
 	return no
+}
+
+// namesProgram reports whether a variable, such as docker_bin, is named for one
+// of the programs whose subcommands look like git's.
+func namesProgram(variable string) bool {
+	name, _, _ := strings.Cut(variable, "_")
+	return slices.Contains([]string{"cargo", "docker", "dotnet", "go", "gradle", "helm", "hg", "kubectl", "make", "mvn", "npm", "pnpm", "podman", "svn", "yarn"}, name)
 }
 
 // programOf counts git's dashed programs as git.

@@ -46,6 +46,8 @@ type analysis struct {
 	in, out *stream
 	// files holds what the line has written, by path.
 	files map[string]*stream
+	// temporaries counts the calls of mktemp.
+	temporaries int
 
 	parser    *syntax.Parser
 	dialect   syntax.LangVariant
@@ -66,66 +68,6 @@ func Analyze(line string) (Script, error) {
 	}
 	a.subshell(func() { a.source(line) })
 	return a.script, a.err
-}
-
-// source follows shell source, given as the texts that it might be. A shell runs
-// what stands before a syntax error, so that much is followed in any case.
-func (a *analysis) source(texts ...string) {
-	var failure error
-	parsed := false
-	outcomes := choice{a: a}
-	for _, text := range texts {
-		for _, reading := range readings(text) {
-			stmts, err := a.parse(reading, a.dialect)
-			if _, foreign := errors.AsType[syntax.LangError](err); foreign {
-				// The agent's shell may be zsh, as on macOS.
-				if zsh, zshErr := a.parse(reading, syntax.LangZsh); zshErr == nil {
-					stmts, err = zsh, nil
-				}
-			}
-			if err == nil {
-				parsed = true
-			} else if failure == nil {
-				failure = err
-			}
-			outcomes.try(func() { a.list(stmts) })
-		}
-	}
-	outcomes.merge()
-	if !parsed && failure != nil {
-		a.fail(fmt.Errorf("the command is not valid shell (%w); correct it, or split it into simpler commands", failure))
-	}
-}
-
-// readings covers both meanings of a carriage return: a space to the parser, as
-// to shells on Windows, and an ordinary letter to bash elsewhere.
-func readings(text string) []string {
-	if strings.Contains(text, "\r") {
-		return []string{text, strings.ReplaceAll(text, "\r", "␍")}
-	}
-	return []string{text}
-}
-
-// unknownName is how the parser is shown Unknown, which may stand where only a
-// name can, as in eval "echo \${$name}".
-const unknownName = "_unknown_text_"
-
-// sourceText undoes that in text taken from the parser.
-func sourceText(text string) string { return strings.ReplaceAll(text, unknownName, Unknown) }
-
-func (a *analysis) parse(text string, dialect syntax.LangVariant) (stmts []*syntax.Stmt, err error) {
-	if !a.spend(8+len(text)/8, len(text)) {
-		return nil, nil
-	}
-	text = strings.ReplaceAll(text, Unknown, unknownName)
-	syntax.Variant(dialect)(a.parser)
-	for stmt, err := range a.parser.StmtsSeq(strings.NewReader(text)) {
-		if err != nil {
-			return stmts, err
-		}
-		stmts = append(stmts, stmt)
-	}
-	return stmts, nil
 }
 
 func (a *analysis) fail(err error) {

@@ -64,6 +64,7 @@ func (g *generator) line(depth int) string {
 		`: "$( INNER )"`, "vID=$( INNER )", "cat <( INNER )", "eval QUOTED", `vID=QUOTED; eval "$vID"`, "( trap QUOTED EXIT )",
 		"bash -c CHILD", `printf '%s\n' CHILD | bash`, "bash <<< CHILD", "source <(printf %s QUOTED)", `bash -c 'eval "$1"' _ CHILD`,
 		"{ bash <<'EID'\n"+prelude+"INNER\nEID\n}", `find . -maxdepth 0 -exec bash -c CHILD \;`, "printf %s CHILD > sID; bash sID",
+		"! ! { INNER; }", `: "$((:; INNER ) | cat)"`,
 		": QUOTED; OTHER", "{ cat <<'EID'\nINNER\nEID\n}", "fID() { INNER; }", "{ : # git comment\nINNER; }",
 	)
 	return strings.NewReplacer("INNER", inner, "OTHER", g.line(0), "QUOTED", singleQuoted(inner),

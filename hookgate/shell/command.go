@@ -31,7 +31,7 @@ func Program(word string) string {
 type Script struct {
 	// Commands holds each distinct command once, a wrapper before what it wraps.
 	Commands []Command
-	// Writes holds the files that the line redirects output into. Devices such
+	// Writes holds the files that the line sends output into. Devices such
 	// as /dev/null are left out.
 	Writes []string
 }

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"encoding/base64"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"sentinel/hookgate/shell/getopt"
@@ -44,6 +47,16 @@ func (a *analysis) printed(name string, args []string) []string {
 		if len(operands) == 1 {
 			return []string{operands[0] + "\n"}
 		}
+	case "dirname":
+		if len(operands) == 1 && Known(operands[0]) {
+			return []string{path.Dir(strings.TrimSuffix(operands[0], "/")) + "\n"}
+		}
+	case "mktemp":
+		// A name of its own lets the file be followed from write to read.
+		a.temporaries++
+		return []string{Unknown + "/tmp." + strconv.Itoa(a.temporaries) + "\n"}
+	case "yes":
+		return []string{cmp.Or(strings.Join(args, " "), "y") + "\n"}
 	case "cat":
 		return a.concatenate(operands)
 	case "head", "tail", "sort", "uniq", "grep", "tac":
@@ -154,50 +167,4 @@ func formatOnce(b *strings.Builder, format string, values []string) []string {
 		}
 		b.WriteString(text)
 	}
-}
-
-// beforeQuotes cuts a guessed line where it might open what it does not close.
-func beforeQuotes(line string) string {
-	if i := strings.IndexAny(line, "'\"`\\({"); i >= 0 {
-		return line[:i] + Unknown
-	}
-	return line
-}
-
-// sedLine returns the line that sed makes when it turns its input into commands,
-// as s/^/git branch -D / does.
-func sedLine(args []string) string {
-	for _, script := range args {
-		if len(script) < 4 || script[0] != 's' {
-			continue
-		}
-		parts := strings.SplitN(script[2:], script[1:2], 3)
-		if len(parts) < 3 {
-			continue
-		}
-		line := strings.NewReplacer("&", Unknown, `\1`, Unknown, `\2`, Unknown).Replace(parts[1])
-		if slices.Contains([]string{".*", `\(.*\)`, "(.*)"}, strings.Trim(parts[0], "^$")) {
-			return line
-		}
-		if strings.HasPrefix(parts[0], "^") {
-			return line + Unknown
-		}
-	}
-	return Unknown
-}
-
-// awkLine returns the start of the line that awk makes from print "text" $1.
-func awkLine(args []string) string {
-	for _, program := range args {
-		_, printed, _ := strings.Cut(program, "print")
-		if text, ok := strings.CutPrefix(strings.TrimLeft(printed, "f( "), `"`); ok {
-			text, rest, _ := strings.Cut(text, `"`)
-			text, _, _ = strings.Cut(text, "%")
-			if strings.HasPrefix(rest, ",") && !strings.HasPrefix(printed, "f") {
-				text += " "
-			}
-			return text + Unknown
-		}
-	}
-	return Unknown
 }

@@ -28,6 +28,9 @@ func (a *analysis) lookup(name string) value { return a.resolve(name, []string{U
 // resolve returns a variable's value, with fromEnvironment for one that the line
 // never sets. One that it sets on some paths is taken to be unset on the others.
 func (a *analysis) resolve(name string, fromEnvironment []string) value {
+	if target, ok := a.word(referenceKey(name)); ok {
+		name = target
+	}
 	v := slices.Clone(a.get(name))
 	for i, list := range v {
 		a.spend(1+len(list), 0)

@@ -95,17 +95,23 @@ func (a *analysis) output(r *syntax.Redirect) *stream {
 	for _, name := range a.texts(r.Word) {
 		switch {
 		case r.Op == syntax.DplOut && strings.Trim(name, "0123456789-") == "":
-		case path.Clean(name) == "/dev/null":
-			out = nil
 		case device(path.Clean(name)):
 		default:
-			if a.first(">" + name) {
-				a.script.Writes = append(a.script.Writes, name)
-			}
-			out = a.create(name, r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut)
+			out = a.opened(name, r.Op == syntax.AppOut || r.Op == syntax.AppAll || r.Op == syntax.RdrInOut)
 		}
 	}
 	return out
+}
+
+// opened records that the line writes a file, and returns its stream.
+func (a *analysis) opened(name string, appending bool) *stream {
+	if path.Clean(name) == "/dev/null" {
+		return nil
+	}
+	if a.first(">" + name) {
+		a.script.Writes = append(a.script.Writes, name)
+	}
+	return a.create(name, appending)
 }
 
 func device(name string) bool {

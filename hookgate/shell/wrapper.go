@@ -34,7 +34,8 @@ type wrapping struct {
 	operands int
 	// joined is set if the command's words are joined and given to a shell.
 	joined bool
-	// permutes is set if options may follow operands, none of which is a command.
+	// permutes is set if options may follow operands. Those are no command,
+	// unless the wrapper says how many stand before one.
 	permutes bool
 }
 
@@ -69,16 +70,26 @@ func wrappingOf(name string) (w wrapping, ok bool) {
 	case "su", "runuser":
 		w = wrapping{role: acting, options: "c|session-command|command= s|shell= g|group= G|supp-group= u|user= w=", permutes: true}
 	case "script":
-		w = wrapping{role: acting, options: "c|command= E= I= O= B= T= m= o=", permutes: true}
+		w = wrapping{role: acting, options: "c|command= E= I= O= B= T= m= o=", permutes: true, operands: 1}
+	case "sg":
+		w = wrapping{role: acting, options: "c|command=", operands: 1, joined: true}
 	case "flock":
 		w = wrapping{role: acting, options: "w|wait|timeout= E|conflict-exit-code= c|command=", operands: 1}
-	case "chroot", "gosu", "su-exec", "setarch", "faketime":
+	case "setarch", "linux32", "linux64":
+		w.role = acting
+	case "nsenter":
+		w = wrapping{role: acting, options: "t|target= S|setuid= G|setgid= W="}
+	case "numactl":
+		w.options = "N|cpunodebind= m|membind= C|physcpubind= i|interleave= p|preferred="
+	case "setpriv":
+		w = wrapping{role: acting, options: "reuid= regid= ruid= euid= rgid= egid= groups= inh-caps= ambient-caps= bounding-set= pdeathsig="}
+	case "chroot", "gosu", "su-exec", "faketime":
 		w = wrapping{role: acting, options: "userspec= groups=", operands: 1}
 	case "systemd-run":
 		w = wrapping{role: acting, options: "u|unit= p|property= E|setenv= working-directory="}
 	case "strace", "ltrace":
 		w = wrapping{role: acting, options: "a= b= e= E= I= o|output= O= p= P= s= S= u= X="}
-	case "fakeroot", "unshare", "setpriv", "prlimit", "eatmydata", "firejail", "valgrind", "torsocks", "dbus-run-session":
+	case "fakeroot", "unshare", "prlimit", "eatmydata", "firejail", "valgrind", "torsocks", "dbus-run-session":
 		w.role = acting
 	case "proxychains", "proxychains4", "sshpass", "ssh-agent", "xvfb-run":
 		w = wrapping{role: acting, options: "f= p= P= t= n|server-num= s|server-args="}
@@ -110,6 +121,9 @@ func (a *analysis) wrapper(name string, args []string) bool {
 	if !ok {
 		return false
 	}
+	if name == "setarch" && len(args) > 1 && !strings.HasPrefix(args[1], "-") {
+		w.operands = 1 // The architecture is optional.
+	}
 	parsed, ok := w.parse(args[1:])
 	source, hasSource := parsed.Value("command")
 	if !ok || parsed.Has("query", "help", "version") {
@@ -119,7 +133,7 @@ func (a *analysis) wrapper(name string, args []string) bool {
 	if split, ok := parsed.Value("split-string"); ok {
 		at := slices.IndexFunc(args, func(word string) bool { return strings.HasSuffix(word, split) })
 		source, hasSource = "env "+split+" "+quoteAll(args[at+1:]), true
-	} else if w.joined && !parsed.Has("exec") {
+	} else if w.joined && !hasSource && !parsed.Has("exec") {
 		source, hasSource = strings.Join(inner, " "), true
 	} else if len(inner) == 0 && !hasSource && (name == "su" || parsed.Has("shell")) {
 		inner = []string{"sh"}
@@ -147,6 +161,10 @@ func (a *analysis) wrapper(name string, args []string) bool {
 func (w wrapping) parse(args []string) (parsed getopt.Args, ok bool) {
 	if w.permutes {
 		parsed = w.options.Parse(args)
+		// BSD's script takes a file and then a command, whose options are its own.
+		if operands := w.options.Leading(args).Operands; w.operands > 0 && len(operands) > w.operands && !strings.HasPrefix(operands[w.operands], "-") {
+			return getopt.Args{Operands: operands[w.operands:]}, true
+		}
 		if !parsed.Has("user") {
 			parsed.Operands = nil
 		}

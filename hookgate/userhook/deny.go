@@ -13,7 +13,7 @@ import (
 // Denies returns the first denial that c falls under. For a shell tool,
 // commands are the ones found in its line, spelled plainly, so that quotes and
 // spaces do not get one past a pattern.
-func (s Set) Denies(c dialect.Call, commands []string) (Denial, bool) {
+func (s Set) Denies(c dialect.Call, project string, commands []string) (Denial, bool) {
 	for _, u := range uses(c) {
 		var texts []string
 		for _, d := range s.Denials {
@@ -21,7 +21,7 @@ func (s Set) Denies(c dialect.Call, commands []string) (Denial, bool) {
 				continue
 			}
 			if texts == nil {
-				texts = textsOf(c, u, commands)
+				texts = textsOf(c, u, project, commands)
 			}
 			if d.matches(texts) {
 				return d, true
@@ -50,8 +50,9 @@ func uses(c dialect.Call) []dialect.Use {
 }
 
 // textsOf returns what a pattern is looked for in: the prompt, the command
-// line, or each argument of another tool.
-func textsOf(c dialect.Call, u dialect.Use, commands []string) []string {
+// line, or each argument of another tool. Agents spell paths in their own ways,
+// so a file is also given in full and from the project's folder.
+func textsOf(c dialect.Call, u dialect.Use, project string, commands []string) []string {
 	switch {
 	case !c.Event.OnTool():
 		return []string{c.Prompt()}
@@ -60,7 +61,8 @@ func textsOf(c dialect.Call, u dialect.Use, commands []string) []string {
 	}
 	texts := []string{}
 	if u.Path != "" {
-		texts = append(texts, filepath.Clean(u.Path))
+		path := filepath.Clean(u.Path)
+		texts = append(texts, path, strings.TrimPrefix(path, project+"/"))
 	}
 	for _, argument := range gjson.Parse(u.Input).ForEach {
 		texts = append(texts, argument.String())
