@@ -23,6 +23,17 @@ const (
 	baseBytes, bytesPerByte = 16 << 20, 32
 )
 
+// precision is how closely values are followed.
+type precision struct {
+	// possibilities is how many a variable keeps where branches meet.
+	possibilities int
+	// rounds is how often a loop of unknown length is followed, so that what one
+	// round assigns is seen by the next.
+	rounds int
+}
+
+var errTooMuch = errors.New("the command expands to too much to check; split it into simpler commands")
+
 // analysis is the state of one walk over a line.
 type analysis struct {
 	script Script
@@ -57,17 +68,29 @@ type analysis struct {
 // Analyze returns every command that line could run. An error means that the
 // line cannot be judged; its text says why and what to do.
 func Analyze(line string) (Script, error) {
-	a := &analysis{
-		recorded:  map[string]bool{},
+	a := &analysis{recorded: map[string]bool{}}
+	a.walk(line, precision{possibilities: 32, rounds: 4})
+	if errors.Is(a.err, errTooMuch) {
+		// Lists that loops build up under conditions have endless possibilities.
+		// A coarser walk gets past them, and adds to what this one has found.
+		a.walk(line, precision{possibilities: 4, rounds: 2})
+	}
+	return a.script, a.err
+}
+
+// walk follows line from the start, keeping only what has been recorded.
+func (a *analysis) walk(line string, p precision) {
+	*a = analysis{
+		script:    a.script,
+		recorded:  a.recorded,
 		steps:     baseSteps + stepsPerByte*len(line),
 		bytes:     baseBytes + bytesPerByte*len(line),
-		variables: variables{values: map[string]variable{}, exported: map[string]bool{}},
+		variables: variables{precision: p, values: map[string]variable{}, exported: map[string]bool{}},
 		files:     map[string]*stream{},
 		parser:    syntax.NewParser(),
 		dialect:   syntax.LangBash,
 	}
 	a.subshell(func() { a.source(line) })
-	return a.script, a.err
 }
 
 func (a *analysis) fail(err error) {
@@ -81,7 +104,7 @@ func (a *analysis) spend(steps, bytes int) bool {
 	a.steps -= steps
 	a.bytes -= bytes
 	if a.err == nil && (a.steps < 0 || a.bytes < 0) {
-		a.err = errors.New("the command expands to too much to check; split it into simpler commands")
+		a.err = errTooMuch
 	}
 	return a.err == nil
 }

@@ -126,6 +126,19 @@ func TestManyBranchesKeepEachValue(t *testing.T) {
 	}
 }
 
+func TestListsBuiltInLoopsAreFollowedToTheEnd(t *testing.T) {
+	const loops = `while next; do case $1 in a) all="$all a$1";; b) all="$all/b c";; c) all="d$all e";; esac; done
+for word in $all; do if test; then kept="$kept $word"; else rest="$word $rest"; fi; echo $kept $rest; done
+for word in $kept $rest; do test && sorted="$word $sorted"; echo $sorted; done
+`
+	for _, line := range []string{loops, strings.Repeat("while next; do ", 3) + loops + strings.Repeat("done; ", 3)} {
+		commands := analyze(t, line+"flag=-f; last $flag").Commands
+		if got := commands[len(commands)-1].String(); got != "last -f" {
+			t.Errorf("the last command is %s", got)
+		}
+	}
+}
+
 func BenchmarkAnalyze(b *testing.B) {
 	for b.Loop() {
 		analyze(b, `cd src && go test ./... 2>&1 | tail -20 && git commit -am "Fix $(date +%F)"`)

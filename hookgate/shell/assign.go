@@ -18,7 +18,7 @@ func (a *analysis) assign(as *syntax.Assign) {
 		given = a.array(as.Array)
 	}
 	if !as.Append && as.Index == nil {
-		a.set(name, widen(given))
+		a.set(name, a.widen(given))
 		return
 	}
 	index, known := 0, true
@@ -39,7 +39,7 @@ func (a *analysis) assign(as *syntax.Assign) {
 		result = append(result, list)
 		return a.spend(1, size(list))
 	})
-	a.set(name, widen(result))
+	a.set(name, a.widen(result))
 }
 
 // array ignores keys: an expansion with a key might be any of the elements.

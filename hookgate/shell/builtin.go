@@ -110,7 +110,7 @@ func (a *analysis) shift(args []string) {
 	for _, list := range a.lookup("@") {
 		switch {
 		case err != nil || count < 0:
-			for i := 0; i <= len(list) && i < maxValues; i++ {
+			for i := 0; i <= len(list) && i < a.possibilities; i++ {
 				shifted = append(shifted, list[i:])
 			}
 		case count > len(list) || slices.Equal(list, []string{Unknown}):
@@ -119,7 +119,7 @@ func (a *analysis) shift(args []string) {
 			shifted = append(shifted, list[count:])
 		}
 	}
-	a.set("@", widen(shifted))
+	a.set("@", a.widen(shifted))
 }
 
 func (a *analysis) unset(args []string) {

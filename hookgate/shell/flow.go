@@ -6,10 +6,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxRounds is how often a loop of unknown length is followed, so that what one
-// round assigns is seen by the next.
-const maxRounds = 4
-
 // maxExpression bounds the tree of an arithmetic or test expression, in which
 // each operator of a flat sum adds a level.
 const maxExpression = 10_000
@@ -194,6 +190,9 @@ func (a *analysis) forClause(c *syntax.ForClause) {
 		lists = a.fields(loop.Items)
 	}
 	items := slices.Concat(lists...)
+	if len(lists) > 1 {
+		items = distinct(items)
+	}
 	rounds := func() {
 		a.sequence(len(items), func(i int) {
 			a.set(loop.Name.Value, scalar(items[i]))
@@ -208,7 +207,7 @@ func (a *analysis) forClause(c *syntax.ForClause) {
 }
 
 func (a *analysis) repeat(round func()) {
-	for range maxRounds {
+	for range a.rounds {
 		if !a.maybe(round) {
 			return
 		}

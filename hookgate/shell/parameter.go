@@ -175,7 +175,7 @@ func (a *analysis) conditional(p *syntax.ParamExp, lists value, in context) (kep
 		return kept, nil
 	}
 	if assigns(op) {
-		kept = union(kept, scalar(a.texts(p.Exp.Word)...))
+		kept = a.union(kept, scalar(a.texts(p.Exp.Word)...))
 		a.set(p.Param.Value, kept)
 		return kept, nil
 	}

@@ -9,10 +9,6 @@ type value [][]string
 // inherited is the word in a variable that the line has not set.
 const inherited = "\x00"
 
-// maxValues is how many possibilities a variable keeps where branches meet.
-// The others become Unknown.
-const maxValues = 32
-
 func scalar(texts ...string) value {
 	v := make(value, len(texts))
 	for i := range texts {
@@ -21,27 +17,29 @@ func scalar(texts ...string) value {
 	return v
 }
 
-func union(v, more value) value {
-	v, more = slices.Clip(widen(v)), widen(more)
+func (p precision) union(v, more value) value {
+	v, more = slices.Clip(p.widen(v)), p.widen(more)
 	for _, list := range more {
 		if !slices.ContainsFunc(v, func(have []string) bool { return slices.Equal(have, list) }) {
 			v = append(v, list)
 		}
 	}
-	return widen(v)
+	return p.widen(v)
 }
 
-func widen(v value) value {
-	if len(v) <= maxValues {
+// widen turns the possibilities that there is no room for into Unknown.
+func (p precision) widen(v value) value {
+	if len(v) <= p.possibilities {
 		return v
 	}
-	return slices.Concat(v[:maxValues/2-1], scalar(Unknown), v[len(v)-maxValues/2:])
+	return slices.Concat(v[:p.possibilities/2-1], scalar(Unknown), v[len(v)-p.possibilities/2:])
 }
 
 // variables holds the shell's variables. The arguments ("@"), functions and
 // aliases are kept among them, under names that no variable can have, so that
 // branches and subshells treat them all alike.
 type variables struct {
+	precision
 	values   map[string]variable
 	exported map[string]bool
 	// process counts the shells started inside one another.
@@ -70,7 +68,7 @@ func (s *variables) get(name string) value {
 		return scalar(inherited)
 	case v.process != s.process && !s.exported[name]:
 		// It may have been exported before the line began.
-		return union(v.value, scalar(inherited))
+		return s.union(v.value, scalar(inherited))
 	}
 	return v.value
 }
@@ -92,7 +90,7 @@ func (s *variables) set(name string, v value) {
 		}
 		c, again := s.frames[top][name]
 		if again {
-			c.passed = union(c.passed, s.values[name].value)
+			c.passed = s.union(c.passed, s.values[name].value)
 		} else {
 			c.before = s.values[name]
 		}
@@ -122,7 +120,7 @@ func (a *analysis) undo(each func(name string, last, passed value)) {
 func (a *analysis) settle() (grew bool) {
 	a.undo(func(name string, last, passed value) {
 		before := a.get(name)
-		after := union(union(before, passed), last)
+		after := a.union(a.union(before, passed), last)
 		grew = grew || len(after) > len(before)
 		a.set(name, after)
 	})
@@ -181,7 +179,7 @@ func (c *choice) try(walk func()) {
 		}
 		o := c.outcomes[name]
 		if o.value != nil {
-			last = union(o.value, last)
+			last = c.a.union(o.value, last)
 		}
 		c.outcomes[name] = outcome{last, o.branches + 1}
 	})
@@ -190,7 +188,7 @@ func (c *choice) try(walk func()) {
 func (c *choice) merge() {
 	for name, o := range c.outcomes {
 		if o.branches < c.branches {
-			o.value = union(c.a.get(name), o.value)
+			o.value = c.a.union(c.a.get(name), o.value)
 		}
 		c.a.set(name, o.value)
 	}
