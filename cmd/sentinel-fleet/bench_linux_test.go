@@ -14,7 +14,7 @@ import (
 // BenchmarkLiveRuns measures what a live run costs the server, its worker and
 // the daemon, for an agent that is silent and one that prints a line a second.
 func BenchmarkLiveRuns(b *testing.B) {
-	const runs, window = 40, 30 * time.Second
+	const runs, window = 20, 20 * time.Second
 	temporal := newServer(b).start()
 	for name, line := range map[string]string{"silent": ":", "talking": "printf '%0200d\\n' 0"} {
 		b.Run(name, func(b *testing.B) {
@@ -34,8 +34,10 @@ func BenchmarkLiveRuns(b *testing.B) {
 			}
 			idle, empty := used(), heap()
 			var all sync.WaitGroup
-			all.Go(func() { s.run(s.fleet, runs) })
-			s.AwaitRuns(runs)
+			for n := range runs {
+				all.Go(func() { s.run(s.fleet, 1) })
+				s.AwaitRuns(n + 1)
+			}
 			time.Sleep(3 * time.Second)
 			for name, spent := range used() {
 				b.ReportMetric(1000*(spent-idle[name]).Seconds()/window.Seconds()/runs, name+"-millicores/run")

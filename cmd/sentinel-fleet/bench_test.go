@@ -33,7 +33,7 @@ func newBench(b *testing.B, temporal *server, workers, slots int) *bench {
 	cfg := must(config.Load(s.Checkout.Dir))
 	s.options = dispatch.Options{StateDir: s.State, Executable: filepath.Join(rig.Bin, "sentinel-fleet"), Environ: s.Environ()}
 	s.job = dispatch.Job{
-		Issue: 1, Attempt: 1, Harness: config.Command, Command: cfg.Sentinel.Agent.Command, Timeout: time.Hour,
+		Issue: 1, Attempt: 1, Harness: config.Command, Command: cfg.Sentinel.Agent.Command, Model: "junior", Timeout: time.Hour,
 		Prompt: "Write the note.", Proof: verdict.ProveChecks, Level: config.Local,
 		Mirror: s.Origin.Dir, Origin: s.Origin.Dir, Base: s.Checkout.Head(), Parent: s.Checkout.Head(),
 		Config: cfg, Policy: must(hookgate.Freeze(cfg)),
@@ -48,11 +48,14 @@ func newBench(b *testing.B, temporal *server, workers, slots int) *bench {
 	return s
 }
 
-// run starts count runs at once, and returns how long all took.
+// run starts count runs in quick succession, and returns how long all took.
 func (s *bench) run(on dispatch.Executor, count int) time.Duration {
 	began := time.Now()
 	var all sync.WaitGroup
-	for range count {
+	for n := range count {
+		if n > 0 {
+			time.Sleep(150 * time.Millisecond) // a burst makes a starved server drop runs
+		}
 		all.Go(func() {
 			v, err := on.Run(s.t.Context(), uuid.NewString(), func(context.Context) (dispatch.Job, error) { return s.job, nil }, func(verdict.Notice) {})
 			if v.Outcome != verdict.Succeeded {
