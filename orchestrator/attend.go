@@ -59,8 +59,10 @@ func (a *attendance) notice(ctx context.Context, n verdict.Notice) {
 func (a *attendance) prepare(ctx context.Context) (dispatch.Job, error) {
 	var from start
 	err := a.persist(ctx, a.worker, a.sig.ID, func() (err error) {
-		from, err = a.findStart(ctx)
-		return err
+		if from, err = a.findStart(ctx); err != nil {
+			return err
+		}
+		return a.endDelay(ctx, a.sig)
 	})
 	if err != nil {
 		return dispatch.Job{}, errors.New(a.describe(err))
@@ -108,6 +110,10 @@ func (a *attendance) accept(ctx context.Context, ended *core.RunEnded) error {
 		head.Branch = a.branch(last)
 	}
 	err = a.persist(ctx, a.worker, a.sig.ID, func() (err error) {
+		// A cancelled round wants only its slot back, whatever ails the mirror.
+		if sig, _ := a.engine.journal.Signal(a.sig.ID); sig != nil && !sig.Active() {
+			return nil
+		}
 		head.Commit, err = m.Accept(ctx, mirror.Proposal{
 			ID: a.run.ID, Bundle: a.engine.executor.Bundle(a.run.ID), Parent: v.Parent, Commit: v.Commit,
 			Message: report.CommitMessage(a.history, a.run, *v), At: a.run.Started.Add(v.Elapsed), SkipCI: head.SkipsCI,
@@ -116,6 +122,7 @@ func (a *attendance) accept(ctx context.Context, ended *core.RunEnded) error {
 		return err
 	})
 	switch {
+	case err == nil && head.Commit == "":
 	case err == nil:
 		ended.Head = head
 	case ctx.Err() != nil:

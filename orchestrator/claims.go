@@ -12,8 +12,26 @@ import (
 // take takes or renews a claim. A push that has begun is seen through even if
 // the claim is no longer wanted, so that the core can give it back.
 func (sh *shift) take(ctx context.Context, w *worker, effect core.Take) error {
-	return sh.persist(ctx, w, effect.Signal, func() error {
-		claimed, err := sh.claim(sh.engine.running, effect.Repo, effect.Signal, effect.Want)
+	sig, err := sh.engine.journal.Signal(effect.Signal)
+	if err != nil {
+		return err
+	}
+	first := !sig.Claim.Mine
+	return sh.persist(ctx, w, sig.ID, func() error {
+		// Its run would ask the same, but with a slot in hand for as long as GitHub gave no answer.
+		if first {
+			at, err := sh.site(ctx, sig.RepoID)
+			if err == nil {
+				err = at.stillWanted(ctx, sig, pollTrust)
+			}
+			if err != nil {
+				return passing{err}
+			}
+		}
+		claimed, err := sh.claim(sh.engine.running, effect.Repo, sig.ID, effect.Want)
+		if err == nil && first {
+			err = sh.endDelay(sh.engine.running, sig)
+		}
 		if err != nil {
 			return err
 		}

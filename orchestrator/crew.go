@@ -29,8 +29,17 @@ type crew struct {
 // worker is an effect under way.
 type worker struct {
 	crew   *crew
+	ctx    context.Context
 	cancel context.CancelFunc
 	// stuck is the failure that a single pass will not wait out.
+	stuck error
+	// resting is set once it has done its part, and only keeps its effect from starting again.
+	resting bool
+}
+
+// standing is whether any worker is getting somewhere, and why one is not.
+type standing struct {
+	busy  bool
 	stuck error
 }
 
@@ -38,8 +47,9 @@ func newCrew(perform performer, log *slog.Logger) *crew {
 	return &crew{perform: perform, log: log, changed: make(chan struct{}, 1), workers: map[string]*worker{}}
 }
 
-// reconcile starts what is newly owed, and cancels what no longer is.
-func (c *crew) reconcile(ctx context.Context, owed []core.Effect) {
+// reconcile starts what is newly owed, and cancels what no longer is. The
+// standing is of the same instant, at which everything owed has a worker.
+func (c *crew) reconcile(ctx context.Context, owed []core.Effect) (s standing) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	wanted := make(map[string]bool, len(owed))
@@ -53,12 +63,18 @@ func (c *crew) reconcile(ctx context.Context, owed []core.Effect) {
 		if !wanted[key] {
 			w.cancel()
 		}
+		if w.stuck == nil || w.ctx.Err() != nil {
+			s.busy = s.busy || !w.resting
+		} else {
+			s.stuck = w.stuck
+		}
 	}
+	return s
 }
 
 func (c *crew) start(ctx context.Context, key string, effect core.Effect) {
 	ctx, cancel := context.WithCancel(ctx)
-	w := &worker{crew: c, cancel: cancel}
+	w := &worker{crew: c, ctx: ctx, cancel: cancel}
 	c.workers[key] = w
 	c.group.Go(func() error {
 		defer cancel()
@@ -75,35 +91,17 @@ func (c *crew) start(ctx context.Context, key string, effect core.Effect) {
 
 func (w *worker) setStuck(err error) { w.crew.update(func() { w.stuck = err }) }
 
+// rest returns once the effect is no longer owed.
+func (w *worker) rest() {
+	w.crew.update(func() { w.resting = true })
+	<-w.ctx.Done()
+}
+
 func (c *crew) update(change func()) {
 	c.mu.Lock()
 	change()
 	c.mu.Unlock()
 	ring(c.changed)
-}
-
-// restartStuck gives the workers that are getting nowhere a fresh start.
-func (c *crew) restartStuck() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, w := range c.workers {
-		if w.stuck != nil {
-			w.cancel()
-		}
-	}
-}
-
-// standing reports whether any worker is getting somewhere, and why one is not.
-func (c *crew) standing() (busy bool, stuck error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, w := range c.workers {
-		if w.stuck == nil {
-			return true, nil
-		}
-		stuck = w.stuck
-	}
-	return false, stuck
 }
 
 // dismiss cancels every worker, and waits for them.

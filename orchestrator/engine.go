@@ -58,9 +58,9 @@ type Engine struct {
 	stop    context.CancelCauseFunc
 
 	shift atomic.Pointer[shift]
-	// reloading guards the change of shift, and badReload.
+	// reloading guards the change of shift.
 	reloading sync.Mutex
-	badReload error
+	badReload atomic.Pointer[badReload]
 }
 
 // readerPatience outlasts any command that has the ledger open to read it.
@@ -110,7 +110,7 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	e.loop = newLoop(e.journal, state, first.rules(), o, func(ctx context.Context, w *worker, effect core.Effect) error {
 		return e.shift.Load().perform(ctx, w, effect)
 	})
-	e.loop.unpolled = len(first.repos)
+	e.loop.chores = len(first.repos) + 1
 	return e, nil
 }
 
@@ -155,7 +155,10 @@ type Job = func(context.Context) error
 func (e *Engine) Run(ctx context.Context, beside ...Job) error {
 	defer context.AfterFunc(ctx, func() { e.stop(errStopped) })()
 	capacity := e.shift.Load().capacity(e.running)
-	loop := func(ctx context.Context) error { return e.loop.run(ctx, core.Started{}, capacity) }
+	loop := func(ctx context.Context) error {
+		e.loop.run(ctx, e.stop, core.Started{}, capacity)
+		return nil
+	}
 	e.together(e.running, append(beside, loop, e.workShifts)...)
 	if cause := context.Cause(e.running); !errors.Is(cause, errStopped) {
 		return cause
@@ -175,19 +178,6 @@ func (e *Engine) together(ctx context.Context, jobs ...Job) {
 	}
 	group.Wait()
 }
-
-// Stop ends Run. With now, it first ends the live agents, whose signals queue
-// again with no attempt used.
-func (e *Engine) Stop(ctx context.Context, now bool) error {
-	if now {
-		return e.loop.drain(ctx)
-	}
-	e.stop(errStopped)
-	return nil
-}
-
-// Submit hands the core an input, and returns once its events are durable.
-func (e *Engine) Submit(ctx context.Context, in core.Input) error { return e.loop.submit(ctx, in) }
 
 // Close gives up the state folder.
 func (e *Engine) Close() error {

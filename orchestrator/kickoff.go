@@ -40,7 +40,7 @@ func (e *Engine) Kickoff(ctx context.Context, errand Errand) (string, error) {
 		return "", errors.New(sh.describe(err))
 	}
 	in.Trigger = sh.masked(in.Trigger)
-	return in.Signal, sh.submit(ctx, in)
+	return in.Signal, e.Submit(ctx, in)
 }
 
 func (sh *shift) describeTask(ctx context.Context, errand Errand, in *core.Kickoff) (err error) {

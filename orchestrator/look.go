@@ -14,6 +14,7 @@ import (
 	"sentinel/internal/git"
 	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/journal"
 	"sentinel/sources/github"
 )
 
@@ -44,7 +45,7 @@ func (sh *shift) watchCI(ctx context.Context) error {
 
 func (l *looker) lookAt(ctx context.Context, wanted func(core.Look) bool) error {
 	var looks []core.Look
-	if err := l.read(ctx, func(s *core.State, rules core.Rules, now time.Time) { looks = core.Looks(s, rules, now) }); err != nil {
+	if err := l.read(ctx, func(s *core.State, rules core.Rules) { looks = core.Looks(s, rules, journal.Now()) }); err != nil {
 		return err
 	}
 	looks = slices.DeleteFunc(looks, func(look core.Look) bool { return !wanted(look) })

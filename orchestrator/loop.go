@@ -19,54 +19,62 @@ type loop struct {
 	rules   core.Rules
 	crew    *crew
 	inbox   chan request
+	// readers is not buffered, so a function that was handed over has been called at once.
+	readers chan func()
 	// changed is closed and replaced after each commit.
 	changed atomic.Pointer[chan struct{}]
 	// halted says why commits are failing.
 	halted atomic.Pointer[core.Trouble]
-	// unpolled and pollFailure tell a single pass how its polls are going.
-	unpolled    int
-	pollFailure error
-}
-
-// request is a function to run on the loop, and who waits for it to be durable.
-type request struct {
-	do   func(now time.Time) ([]core.Event, error)
-	done chan error
+	// chores counts the polls and the sweep that a single pass has yet to hear
+	// of, and choreFailure says how they went.
+	chores       int
+	choreFailure error
 }
 
 // maxBatch bounds the requests that share one commit.
 const maxBatch = 256
 
 func newLoop(j journal.Journal, state *core.State, rules core.Rules, o Options, perform performer) *loop {
-	l := &loop{Options: o, journal: j, state: state, rules: rules, crew: newCrew(perform, o.Log), inbox: make(chan request, maxBatch)}
+	l := &loop{Options: o, journal: j, state: state, rules: rules, crew: newCrew(perform, o.Log)}
+	l.inbox, l.readers = make(chan request, maxBatch), make(chan func())
 	l.changed.Store(new(make(chan struct{})))
 	return l
 }
 
-// run begins with the given inputs.
-func (l *loop) run(ctx context.Context, first ...core.Input) error {
-	defer l.crew.dismiss()
+// run begins with the given inputs. It gives stop the reason for its end before
+// it waits for the workers, since some see a step through until the engine stops.
+func (l *loop) run(ctx context.Context, stop context.CancelCauseFunc, first ...core.Input) {
 	var batch []request
 	for _, in := range first {
 		batch = append(batch, l.stepping(in))
 	}
-	for {
+	for ctx.Err() == nil {
 		now, err := l.turn(ctx, batch)
+		if err == nil {
+			err = l.finished(l.crew.reconcile(ctx, core.Owed(l.state, l.rules, now)), now)
+		}
 		if err != nil {
-			return err
+			stop(err)
+			break
 		}
-		l.crew.reconcile(ctx, core.Owed(l.state, l.rules, now))
-		if err := l.finished(now); err != nil {
-			return err
-		}
-		var alarm <-chan time.Time
-		if wake := core.Wake(l.state, l.rules, now); !wake.IsZero() {
-			alarm = time.After(wake.Sub(now))
-		}
-		batch = batch[:0]
+		batch = l.gather(ctx, now)
+	}
+	l.crew.dismiss()
+}
+
+// gather serves readers until there is a reason for another turn, whose cost
+// grows with the queue. It returns the requests that are waiting then.
+func (l *loop) gather(ctx context.Context, now time.Time) (batch []request) {
+	var alarm <-chan time.Time
+	if wake := core.Wake(l.state, l.rules, now); !wake.IsZero() {
+		alarm = time.After(wake.Sub(now))
+	}
+	for {
 		select {
+		case read := <-l.readers:
+			read()
+			continue
 		case <-ctx.Done():
-			return nil
 		case <-alarm:
 		case <-l.crew.changed:
 		case r := <-l.inbox:
@@ -75,6 +83,7 @@ func (l *loop) run(ctx context.Context, first ...core.Input) error {
 		for len(l.inbox) > 0 && len(batch) < maxBatch {
 			batch = append(batch, <-l.inbox)
 		}
+		return batch
 	}
 }
 
@@ -130,74 +139,22 @@ func (l *loop) commit(ctx context.Context, events []core.Event) error {
 }
 
 // finished returns why the loop should end, if it should.
-func (l *loop) finished(now time.Time) error {
-	if l.rules.Closed && !l.state.Running() {
+func (l *loop) finished(crew standing, now time.Time) error {
+	// A run that cannot be collected has no agent left to stop.
+	if l.rules.Closed && (!l.state.Running() || !crew.busy) {
 		return errStopped
 	}
-	if l.Mode != Once || l.unpolled > 0 {
+	if l.Mode != Once || l.chores > 0 {
 		return nil
 	}
-	busy, stuck := l.crew.standing()
 	soon, blocked := core.Stalled(l.state, l.rules, now)
 	switch {
-	case busy || soon:
+	case crew.busy || soon:
 		return nil
-	case stuck != nil || l.pollFailure != nil:
-		return errors.Join(l.pollFailure, stuck)
+	case crew.stuck != nil || l.choreFailure != nil:
+		return errors.Join(l.choreFailure, crew.stuck)
 	case blocked != "":
 		return errors.New(blocked)
 	}
 	return errStopped
-}
-
-func (l *loop) stepping(in core.Input) request {
-	return request{done: make(chan error, 1), do: func(now time.Time) ([]core.Event, error) {
-		return l.journal.Step(l.state, l.rules, in, now)
-	}}
-}
-
-// submit returns once the input's events are durable.
-func (l *loop) submit(ctx context.Context, in core.Input) error { return l.await(ctx, l.stepping(in)) }
-
-// visit runs a function on the loop. It may read the state, but not keep it.
-func (l *loop) visit(ctx context.Context, do func(now time.Time)) error {
-	return l.await(ctx, request{done: make(chan error, 1), do: func(now time.Time) ([]core.Event, error) {
-		do(now)
-		return nil, nil
-	}})
-}
-
-// setRules must run on the loop. A drain outlasts any change of rules.
-func (l *loop) setRules(rules core.Rules) {
-	rules.Closed = l.rules.Closed
-	l.rules = rules
-}
-
-// drain admits nothing more, and ends the loop once the live runs have been stopped.
-func (l *loop) drain(ctx context.Context) error {
-	r := l.stepping(core.Interrupt{})
-	interrupt := r.do
-	r.do = func(now time.Time) ([]core.Event, error) {
-		l.rules.Closed = true
-		return interrupt(now)
-	}
-	return l.await(ctx, r)
-}
-
-func (l *loop) await(ctx context.Context, r request) error {
-	select {
-	case l.inbox <- r:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	select {
-	case err := <-r.done:
-		return err
-	case <-ctx.Done():
-		// An input can end the very effect that sent it.
-		if len(r.done) > 0 {
-			return <-r.done
-		}
-		return ctx.Err()
-	}
 }

@@ -8,8 +8,6 @@ import (
 	"os"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 	"sentinel/sources"
@@ -17,43 +15,21 @@ import (
 	"sentinel/sources/github"
 )
 
-// keepSchedule rings every repository for a poll.
-func (sh *shift) keepSchedule(ctx context.Context) error {
-	schedule := cron.New()
-	if _, err := schedule.AddFunc(sh.Config.Sentinel.Schedule, func() {
-		for _, r := range sh.repos {
-			ring(r.due)
-		}
-	}); err != nil {
-		return fmt.Errorf("sentinel.schedule: %w", err)
-	}
-	schedule.Start()
-	defer schedule.Stop()
-	<-ctx.Done()
-	return nil
-}
-
-// ring leaves one wake-up on a channel, however often it is called.
-func ring(bell chan<- struct{}) {
-	select {
-	case bell <- struct{}{}:
-	default:
-	}
-}
-
 // poller reads one repository's sources, and the pull requests that sentinel follows there.
 type poller struct {
 	*repo
-	looker  looker
-	sources all.Set
+	// Each kind of look takes turns of its own.
+	ci, rest looker
+	sources  all.Set
 	// client is the one that sources was opened with.
 	client *github.Client
+	tidied time.Time
 }
 
 // pollWhenDue polls at once and then when rung, never two at a time. A failed
 // poll is repeated sooner.
 func (r *repo) pollWhenDue(ctx context.Context) error {
-	p, loop := &poller{repo: r, looker: looker{shift: r.shift}}, r.engine.loop
+	p := &poller{repo: r, ci: looker{shift: r.shift}, rest: looker{shift: r.shift}}
 	for failures := 0; ; {
 		var retry <-chan time.Time
 		ended, over := core.PollEnded{Address: r.Address}, true
@@ -73,12 +49,16 @@ func (r *repo) pollWhenDue(ctx context.Context) error {
 				return err
 			}
 		}
+		if at := r.connected.Load(); at != nil && time.Since(p.tidied) > sweepInterval {
+			r.warnUntidy(ctx, at.mirror.Tidy(ctx))
+			p.tidied = time.Now()
+		}
 		if over && r.engine.Mode == Once {
-			return loop.visit(ctx, func(time.Time) {
-				if loop.unpolled--; ended.Failure != "" {
-					loop.pollFailure = errors.Join(loop.pollFailure, errors.New("the poll failed: "+ended.Failure))
-				}
-			})
+			var failure error
+			if ended.Failure != "" {
+				failure = errors.New("the poll failed: " + ended.Failure)
+			}
+			return r.engine.loop.choreEnded(ctx, failure)
 		}
 		select {
 		case <-ctx.Done():
@@ -97,9 +77,9 @@ func (p *poller) poll(ctx context.Context) error {
 	// CI comes first, since a merge closes the issue, which would read as a cancellation.
 	// One cause tends to fail every step, so only the first is told.
 	return cmp.Or(
-		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && look.CI }),
+		p.ci.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && look.CI }),
 		p.pollSources(ctx, at),
-		p.looker.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && !look.CI }),
+		p.rest.lookAt(ctx, func(look core.Look) bool { return look.Repo == at.ID && !look.CI }),
 		p.settleIn(ctx, at),
 	)
 }
@@ -108,7 +88,7 @@ func (p *poller) poll(ctx context.Context) error {
 // idle one is never fetched.
 func (p *poller) settleIn(ctx context.Context, at *site) error {
 	var waiting bool
-	err := p.read(ctx, func(s *core.State, _ core.Rules, _ time.Time) { waiting = s.HasWork(at.ID) })
+	err := p.read(ctx, func(s *core.State, _ core.Rules) { waiting = s.HasWork(at.ID) })
 	if err == nil && waiting {
 		_, err = p.settings(ctx)
 	}
@@ -133,7 +113,7 @@ func (p *poller) pollSources(ctx context.Context, at *site) error {
 		})
 	}
 	var active []sources.Key
-	if err := p.read(ctx, func(s *core.State, _ core.Rules, _ time.Time) { active = core.Labelled(s, at.ID) }); err != nil {
+	if err := p.read(ctx, func(s *core.State, _ core.Rules) { active = core.Labelled(s, at.ID) }); err != nil {
 		return err
 	}
 	var unchecked error

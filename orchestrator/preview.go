@@ -60,7 +60,7 @@ func (r *rehearsal) poll(ctx context.Context, served config.Repo) error {
 	if err != nil {
 		return err
 	}
-	repo := core.Repository{ID: found.ID, Name: found.FullName, CloneURL: found.CloneURL}
+	repo := coreRepository(client, found)
 	if err := r.step(core.Connected{Address: served.Address, Repo: repo}); err != nil {
 		return err
 	}

@@ -6,31 +6,44 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"sentinel/internal/config"
 	"sentinel/internal/folder"
 	"sentinel/orchestrator/core"
 )
 
+// badReload is why the files with a fingerprint were turned down.
+type badReload struct {
+	fingerprint string
+	cause       error
+}
+
 // Reload reads the settings again. Runs under way keep theirs, and after an
 // error so does everything else. It returns the new settings' warnings.
 func (e *Engine) Reload(ctx context.Context) ([]string, error) {
+	if err := e.writable(); err != nil {
+		return nil, err
+	}
 	e.reloading.Lock()
 	defer e.reloading.Unlock()
 	old := e.shift.Load()
 	next, err := e.nextShift(ctx, old)
-	if e.badReload = err; err != nil {
+	if err != nil {
+		e.badReload.Store(&badReload{fingerprint(old.Config.Root), err})
 		return nil, fmt.Errorf("the last good config stays in force: %w", err)
 	}
-	err = e.loop.visit(e.running, func(time.Time) {
+	next.reloaded = true
+	err = e.loop.adjust(e.running, func() {
 		e.shift.Store(next)
 		e.loop.setRules(next.rules())
-		e.loop.crew.restartStuck()
+		close(old.over)
 	})
-	close(old.over)
+	if err != nil {
+		return nil, err
+	}
+	e.badReload.Store(nil)
 	// A new model or key may be what a pause was waiting for.
-	err = errors.Join(err, e.loop.submit(e.running, core.Started{}))
+	err = e.loop.submit(e.running, core.Started{})
 	warnings, was, now := next.Warnings(), old.Config.Sentinel, next.Config.Sentinel
 	if was.Listen != now.Listen {
 		warnings = append(warnings, "sentinel.listen changes at the next start")
@@ -70,13 +83,12 @@ func (e *Engine) nextShift(ctx context.Context, old *shift) (*shift, error) {
 
 // ConfigNote says how the files differ from the settings in force, if they do.
 func (e *Engine) ConfigNote() string {
-	e.reloading.Lock()
-	defer e.reloading.Unlock()
-	switch sh := e.shift.Load(); {
-	case fingerprint(sh.Config.Root) == sh.fingerprint:
+	sh, bad := e.shift.Load(), e.badReload.Load()
+	switch files := fingerprint(sh.Config.Root); {
+	case files == sh.fingerprint:
 		return ""
-	case e.badReload != nil:
-		return "the config was not reloaded, and the last good one is in force: " + sh.describe(e.badReload)
+	case bad != nil && files == bad.fingerprint:
+		return "the config was not reloaded, and the last good one is in force: " + sh.describe(bad.cause)
 	}
 	return "the config files differ from what is loaded; `sentinel reload` applies them"
 }

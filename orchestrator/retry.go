@@ -36,8 +36,14 @@ func (sh *shift) backOff(failures int) (wait time.Duration, stuck bool) {
 
 // persist repeats a step, for a signal or for none, through an outage of any
 // length. It returns nil, an error that repeating cannot mend, or that of ctx.
+// After a reload it ends its worker, and the next one has the new settings.
 func (sh *shift) persist(ctx context.Context, w *worker, signal string, step func() error) error {
 	about, reported := core.About{Signal: signal}, false
+	defer func() {
+		if reported {
+			w.setStuck(nil)
+		}
+	}()
 	for failures := 1; ; failures++ {
 		err := step()
 		if ctx.Err() != nil {
@@ -45,7 +51,6 @@ func (sh *shift) persist(ctx context.Context, w *worker, signal string, step fun
 		}
 		if err == nil || permanent(err) {
 			if reported {
-				w.setStuck(nil)
 				err = errors.Join(err, sh.submit(ctx, core.Delayed{About: about}))
 			}
 			return err
@@ -60,10 +65,23 @@ func (sh *shift) persist(ctx context.Context, w *worker, signal string, step fun
 		if stuck {
 			w.setStuck(fmt.Errorf("%s is waiting: %s", cmp.Or(signal, "a notification"), sh.describe(err)))
 		}
-		if err := sleep(ctx, wait); err != nil {
-			return err
+		select {
+		case <-time.After(wait):
+		case <-sh.over:
+			w.cancel()
+			return context.Canceled
+		case <-ctx.Done():
+			return ctx.Err()
 		}
 	}
+}
+
+// endDelay is for a step that got through, and whose failures an earlier worker reported.
+func (sh *shift) endDelay(ctx context.Context, sig *core.Signal) error {
+	if sig.Delay.Reason == "" {
+		return nil
+	}
+	return sh.submit(ctx, core.Delayed{About: core.About{Signal: sig.ID}})
 }
 
 // final marks an error that repeating cannot mend.

@@ -20,14 +20,19 @@ func (sh *shift) send(ctx context.Context, w *worker, effect core.Send) error {
 	if err != nil {
 		return err
 	}
-	done := core.WriteDone{Write: write.Seq}
+	done, tries := core.WriteDone{Write: write.Seq}, 0
 	err = sh.persist(ctx, w, effect.Signal, func() error {
 		if write.Claimed {
 			if err := sh.checkClaim(ctx, effect); err != nil {
 				return err
 			}
 		}
-		return sh.write(ctx, history, write, &done)
+		err := sh.write(ctx, history, write, &done)
+		// A reaction is a courtesy, which must not keep the result waiting behind it.
+		if tries++; err != nil && write.Kind == core.React && tries >= stuckAfter {
+			return final{err}
+		}
+		return err
 	})
 	if err != nil && ctx.Err() == nil {
 		abandoned := core.WriteAbandoned{Write: write.Seq, Reason: sh.describe(err)}

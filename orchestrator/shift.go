@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"sentinel/dispatch/mirror"
 	"sentinel/orchestrator/core"
@@ -21,7 +20,9 @@ type shift struct {
 	// local holds the commits of tasks.
 	local *mirror.Mirror
 	hooks notify.Hooks
-	over  chan struct{}
+	// over is closed when the next shift begins, and reloaded is set on all but the first.
+	over     chan struct{}
+	reloaded bool
 }
 
 func newShift(e *Engine, p *Project, g core.Global) (_ *shift, err error) {
@@ -125,7 +126,7 @@ func (sh *shift) perform(ctx context.Context, w *worker, effect core.Effect) err
 		if err := sh.engine.executor.Cancel(effect.Run); err != nil {
 			return err
 		}
-		<-ctx.Done() // owed until the run has ended
+		w.rest() // owed until the run has ended
 	case core.Take:
 		return sh.take(ctx, w, effect)
 	case core.Send:
@@ -140,8 +141,6 @@ func (sh *shift) submit(ctx context.Context, in core.Input) error {
 	return sh.engine.loop.submit(ctx, in)
 }
 
-// read runs a function on the loop. It must not keep the state.
-func (sh *shift) read(ctx context.Context, use func(*core.State, core.Rules, time.Time)) error {
-	l := sh.engine.loop
-	return l.visit(ctx, func(now time.Time) { use(l.state, l.rules, now) })
+func (sh *shift) read(ctx context.Context, use func(*core.State, core.Rules)) error {
+	return sh.engine.loop.read(ctx, use)
 }

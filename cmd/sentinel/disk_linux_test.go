@@ -95,3 +95,21 @@ func TestLowSpaceStopsALaunch(t *testing.T) {
 	r.Once()
 	doneOnce(t, r, n)
 }
+
+func TestAFullDiskKeepsNoOperatorWaiting(t *testing.T) {
+	r := setUp(t)
+	r.Agent("hold never")
+	r.Issue(rig.Fix)
+	daemon, state := startOnSmallDisk(t, r)
+	r.AwaitRuns(1)
+	fill(t, state)
+	r.GitHub.AddIssue(githubtest.Issue{Title: "Long", Body: strings.Repeat("😀", 65000), Labels: []string{rig.Fix}})
+	r.Until("the daemon tells of the disk", func() bool { return strings.Contains(daemon.Output(), "disk space") })
+	for _, command := range []string{"pause", "reload"} {
+		out, _ := r.Try(command)
+		contains(t, command, out, "free some disk space")
+	}
+	r.Sentinel("stop", "--now")
+	must(t, daemon.Wait())
+	awaitNoPanes(r)
+}

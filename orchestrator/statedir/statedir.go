@@ -78,8 +78,33 @@ func (d Dir) Socket() (string, error) { return socket.Path(string(d), "control")
 
 // Make creates the folder, or makes private one that exists.
 func (d Dir) Make() error {
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
-		return fmt.Errorf("making the state folder: %w; set %s to one that you can write", err, Variable)
+	err := os.MkdirAll(string(d), 0o700)
+	if err == nil {
+		err = d.checkOwn()
 	}
-	return os.Chmod(string(d), 0o700)
+	if err == nil {
+		err = os.Chmod(string(d), 0o700)
+	}
+	if err != nil {
+		return fmt.Errorf("making the state folder: %w; set %s to a new folder that you can write", err, Variable)
+	}
+	return nil
+}
+
+// checkOwn refuses a folder such as /tmp or a home, which sentinel would close
+// to others or whose files it would clear away as its own leftovers.
+func (d Dir) checkOwn() error {
+	if info, err := os.Stat(string(d)); err == nil && info.Mode()&os.ModeSticky != 0 {
+		return fmt.Errorf("%s is shared between users", d)
+	}
+	exists := func(name string) bool { _, err := os.Lstat(d.file(name)); return err == nil }
+	if holder, _ := os.ReadFile(d.file("lock")); strings.HasPrefix(string(holder), "sentinel") || exists("ledger.db") {
+		return nil
+	}
+	for _, name := range []string{"bin", "cache", "runs"} {
+		if exists(name) {
+			return fmt.Errorf("%s is not sentinel's, which would delete what is in it", d.file(name))
+		}
+	}
+	return nil
 }
