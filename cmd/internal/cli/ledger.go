@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/signal"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -39,8 +41,15 @@ func (a *app) ledgerCommand() *cobra.Command {
 	)
 }
 
+// replaying begins a long step that takes no ctx and is safe to cut short, so
+// that the first Ctrl-C ends the process.
+func (a *app) replaying(ctx context.Context, doing string) (stop func()) {
+	signal.Reset(os.Interrupt, syscall.SIGTERM)
+	return a.progress().spin(ctx, func() string { return doing })
+}
+
 func (a *app) verifyLedger(ctx context.Context, dir statedir.Dir, asJSON bool) error {
-	stop := a.progress().spin(ctx, func() string { return "replaying the ledger" })
+	stop := a.replaying(ctx, "replaying the ledger")
 	tally, err := control.Verify.Call(ctx, dir, control.None{})
 	switch stop(); {
 	case err != nil:
@@ -93,7 +102,7 @@ func (a *app) importLedger(ctx context.Context, dir statedir.Dir, args []string)
 		defer file.Close()
 		export = file
 	}
-	stop := a.progress().spin(ctx, func() string { return "importing" })
+	stop := a.replaying(ctx, "importing")
 	tally, err := journal.Import(dir.Ledger(), export)
 	if stop(); err != nil {
 		return fmt.Errorf("%s: %w", args[0], err)
