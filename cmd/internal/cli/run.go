@@ -17,6 +17,7 @@ import (
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/dashboard"
+	"sentinel/orchestrator/rest"
 )
 
 type runOptions struct {
@@ -103,7 +104,8 @@ func (a *app) serve(ctx context.Context, o runOptions, log *slog.Logger, shown p
 	}
 	log.Info(fmt.Sprintf("polling %s for %q, with state in %s", cfg.Sentinel.Schedule, cfg.Sentinel.Labels.Labels, p.Dir))
 	board := dashboard.New(engine, log)
-	return errors.Join(engine.Run(ctx, control.Serve(engine, board), board.Serve, control.ReloadOn(engine, hangups), logFetches(engine)), engine.Close())
+	err = engine.Run(ctx, control.Serve(engine, board), board.Serve, control.ReloadOn(engine, hangups), logFetches(engine), rest.Between(engine.Changed))
+	return errors.Join(err, engine.Close())
 }
 
 func once(ctx context.Context, engine *orchestrator.Engine, shown progress) error {
