@@ -8,8 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime/debug"
 	"strconv"
+	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -29,17 +29,6 @@ var (
 
 // ErrBusy means that another process has the file open.
 var ErrBusy = errors.New("the ledger is in use by another process")
-
-// Damage is the error for a file that is not as it was written.
-type Damage struct {
-	Path  string
-	Cause string
-}
-
-func (d *Damage) Error() string {
-	return fmt.Sprintf("%s is damaged: %s. Move it aside, then put a backup in its place, import an export (`sentinel ledger import FILE`), "+
-		"or start without one: the claims on the remote keep finished issues from running again", d.Path, d.Cause)
-}
 
 // Ledger is an open file. Its methods may be called concurrently.
 type Ledger struct {
@@ -62,38 +51,6 @@ func Open(path string, patience time.Duration) (*Ledger, error) {
 // OpenReadOnly is Open for a file that exists and will not be changed.
 func OpenReadOnly(path string, patience time.Duration) (*Ledger, error) {
 	return open(path, &bolt.Options{Timeout: patience, ReadOnly: true})
-}
-
-// Create makes a new file with what fill appends. The file appears whole or
-// not at all, so an empty one is always damage.
-func Create(path string, fill func(*Ledger) error) error {
-	draft := path + ".new"
-	if err := os.RemoveAll(draft); err != nil {
-		return err
-	}
-	db, err := bolt.Open(draft, 0o600, nil)
-	if err != nil {
-		return fmt.Errorf("creating %s: %w", path, err)
-	}
-	defer os.Remove(draft)
-	defer os.Remove(headPath(draft))
-	err = db.Update(layOut)
-	if err == nil {
-		err = fill(&Ledger{db: db, path: draft})
-	}
-	if err := errors.Join(err, db.Close(), os.RemoveAll(headPath(path))); err != nil {
-		return err
-	}
-	return os.Rename(draft, path)
-}
-
-func layOut(tx *bolt.Tx) error {
-	for _, name := range [][]byte{metaBucket, eventBucket, streamBucket, rowBucket} {
-		if _, err := tx.CreateBucket(name); err != nil {
-			return err
-		}
-	}
-	return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(Format)))
 }
 
 func open(path string, options *bolt.Options) (*Ledger, error) {
@@ -120,13 +77,16 @@ func open(path string, options *bolt.Options) (*Ledger, error) {
 		l.db, err = bolt.Open(path, 0o600, options)
 		return err
 	})
-	var system *fs.PathError
+	var system syscall.Errno
 	var damage *Damage
 	switch {
 	case errors.Is(err, bolterrors.ErrTimeout):
 		return nil, ErrBusy
-	case errors.As(err, &system), errors.As(err, &damage):
+	case errors.As(err, &damage):
 		return nil, err
+	case errors.As(err, &system):
+		// The machine is at fault, and moving the file aside would only lose it.
+		return nil, fmt.Errorf("opening %s: %w", path, err)
 	case err != nil:
 		return nil, l.damage("%v", err)
 	}
@@ -185,20 +145,4 @@ func (l *Ledger) Backup(path string) error {
 
 func (l *Ledger) view(read func(*bolt.Tx) error) error {
 	return l.guard(func() error { return l.db.View(read) })
-}
-
-// guard turns into an error the panics and memory faults with which bbolt
-// meets a damaged page.
-func (l *Ledger) guard(use func() error) (err error) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = l.damage("a page cannot be read (%v)", cause)
-		}
-	}()
-	return use()
-}
-
-func (l *Ledger) damage(format string, args ...any) error {
-	return &Damage{Path: l.path, Cause: fmt.Sprintf(format, args...)}
 }
