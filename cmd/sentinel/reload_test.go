@@ -39,4 +39,7 @@ func TestABadEditKeepsTheLastGoodConfig(t *testing.T) {
 	contains(t, "its message", out, "last good", "hook-config.json:2:")
 	contains(t, "status", r.Sentinel("status"), "last good")
 	equal(t, "evidence", r.Await(r.Issue(rig.Fix), "succeeded").Evidence, "proven")
+
+	r.Checkout.Write(gittest.Files{rig.ConfigFile: "{}"})
+	lacks(t, "status once the file is mended", r.Sentinel("status"), "hook-config.json:2:")
 }

@@ -2,6 +2,7 @@ package core
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -11,6 +12,9 @@ import (
 type pick struct {
 	sig *Signal
 	run Run
+	// aside is set when its claim keeps failing. It may go on trying, but leaves
+	// its slot and its share of the budget to other repositories.
+	aside bool
 }
 
 // admit is the one place where runs start.
@@ -32,7 +36,7 @@ func (d *decision) admit() {
 		}
 	}
 	// When a cap lifts is not known until the runs before it have started.
-	if d.rules.Closed || capped.Reason != "" && len(picks) > 0 {
+	if d.rules.Closed || capped.Reason != "" && slices.ContainsFunc(picks, func(p pick) bool { return !p.aside }) {
 		return
 	}
 	if old := d.state.Global.Cap; old.Reason != capped.Reason || !old.Until.Equal(capped.Until) {
@@ -71,16 +75,20 @@ func turns(s *State, rules Rules, now time.Time) (picks []pick, _ Cap) {
 			l.queue, l.oldest = append(l.queue, sig), cmp.Or(l.oldest, i+1)
 		}
 	}
-	for len(picks) < free {
+	for free > 0 {
 		l := fairest(lanes)
 		if l == nil {
 			break
 		}
-		run := rules.nextRun(l.queue[0])
-		if capped := purse.reserve(run); capped.Reason != "" {
-			return picks, capped
+		sig := l.queue[0]
+		p := pick{sig, rules.nextRun(sig), sig.Delay.Reason != "" && !sig.Task() && !sig.Claim.good(rules, now)}
+		if !p.aside {
+			if capped := purse.reserve(p.run); capped.Reason != "" {
+				return picks, capped
+			}
+			free--
 		}
-		picks = append(picks, pick{l.queue[0], run})
+		picks = append(picks, p)
 		l.queue, l.live, l.turn = l.queue[1:], l.live+1, s.Seq+uint64(len(picks))
 	}
 	return picks, Cap{}

@@ -1,5 +1,7 @@
 package core
 
+import "cmp"
+
 // Pull is a signal's pull request.
 type Pull struct {
 	Number int    `json:"number"`
@@ -36,6 +38,7 @@ func (in PullSeen) decide(d *decision) error {
 		}
 		return nil
 	}
+	in.Pull.URL = cmp.Or(in.Pull.URL, sig.Pull.URL) // a deleted one has none
 	d.emit(sig.ID, &PullChanged{Pull: in.Pull})
 	if sig.Phase == Watching || sig.Active() && sig.Round.FollowUp != "" {
 		d.endWithPull(sig, in.Pull)
