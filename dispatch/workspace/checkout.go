@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
 
 	"sentinel/internal/folder"
 	"sentinel/internal/git"
@@ -43,7 +46,8 @@ func (s *Store) Checkout(ctx context.Context, dir, commit string) error {
 }
 
 func (s *Store) move(ctx context.Context, dir, commit string) error {
-	if _, err := os.Stat(s.index(dir)); err != nil {
+	index, err := os.Stat(s.index(dir))
+	if err != nil {
 		return err
 	}
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
@@ -60,8 +64,31 @@ func (s *Store) move(ctx context.Context, dir, commit string) error {
 	if _, err := s.over(dir).Run(ctx, "clean", "-ffdxq"); err != nil {
 		return err
 	}
-	_, err := s.over(dir).Run(ctx, "read-tree", "--reset", "-u", commit)
+	// Git goes by whole seconds, and so would read back every file that is as new
+	// as the index. Finer times tell which were touched, and a later date on the
+	// index makes git trust the rest.
+	if err := removeTouched(dir, index.ModTime()); err != nil {
+		return err
+	}
+	if err := os.Chtimes(s.index(dir), time.Time{}, index.ModTime().Add(time.Second)); err != nil {
+		return err
+	}
+	_, err = s.over(dir).Run(ctx, "read-tree", "--reset", "-u", commit)
 	return err
+}
+
+// removeTouched goes by the time of change, which no program can set back.
+func removeTouched(dir string, since time.Time) error {
+	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		var stat unix.Stat_t
+		if err := unix.Lstat(path, &stat); err != nil || time.Unix(stat.Ctim.Unix()).Before(since) {
+			return err
+		}
+		return os.Remove(path)
+	})
 }
 
 func (s *Store) fill(ctx context.Context, dir, commit string) error {

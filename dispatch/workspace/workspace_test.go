@@ -259,3 +259,17 @@ func TestCheckoutMovesAndLeavesNothingBehind(t *testing.T) {
 		t.Errorf("a link led the checkout to write %v outside", written)
 	}
 }
+
+func TestCheckoutUndoesAnEditThatKeepsSizeAndTime(t *testing.T) {
+	repo := gittest.New(t, project)
+	b := create(t, repo.Bare().Dir, repo.Head(), "")
+	for range 3 {
+		shell(t, b.Dir, "touch -r src/b.txt when; echo TWO >src/b.txt; touch -r when src/b.txt")
+		if err := b.Trusted().Checkout(t.Context(), b.Dir, b.parent); err != nil {
+			t.Fatal(err)
+		}
+		if got := shell(t, b.Dir, "cat src/b.txt; git status --porcelain"); got != "two" {
+			t.Fatalf("got %q", got)
+		}
+	}
+}
