@@ -64,7 +64,8 @@ func (v *verification) onBase(ctx context.Context, kind verdict.CheckKind, comma
 	return r, nil
 }
 
-// loadRun returns nil for a file that is missing, damaged or too old.
+// loadRun returns nil for a file that is missing, damaged or too old, and for a
+// run whose program was missing, since that may have been installed since.
 func loadRun(file string) *run {
 	info, err := os.Stat(file)
 	if err != nil {
@@ -75,7 +76,7 @@ func loadRun(file string) *run {
 		return nil
 	}
 	r.log = runlog.Read(r.Output, r.Dir)
-	if age := time.Since(info.ModTime()); age > keepPass || age > keepFailure && !r.passed() {
+	if age := time.Since(info.ModTime()); age > keepPass || age > keepFailure && !r.passed() || r.lacks() != "" {
 		return nil
 	}
 	return &r

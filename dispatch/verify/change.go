@@ -26,11 +26,11 @@ func (v *verification) readChange(ctx context.Context) error {
 		return err
 	}
 	files := make([]testdiff.File, len(changes))
-	group, ctx := errgroup.WithContext(ctx)
+	group, reading := errgroup.WithContext(ctx)
 	group.SetLimit(readers)
 	read := func(into *string, commit, path string) {
 		group.Go(func() error {
-			content, err := v.Store.Show(ctx, commit, path)
+			content, err := v.Store.Show(reading, commit, path)
 			*into = string(content)
 			return err
 		})
@@ -55,7 +55,11 @@ func (v *verification) readChange(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	v.change = testdiff.Analyze(files, v.Scope, v.Commands)
+	commands := testdiff.Expand(v.Commands, func(name string) string {
+		content, _ := v.Store.Show(ctx, v.Base, name) // it need not exist
+		return string(content)
+	})
+	v.change = testdiff.Analyze(files, v.Scope, commands)
 	return nil
 }
 

@@ -37,6 +37,8 @@ func TestNode(t *testing.T) {
 		{name: "red base behind npm", base: red, test: "npm test", change: with(nodeFix, newTest), want: proven, ran: "node --test --test-name-pattern '(add works)$' ./add.test.js"},
 		{name: "plain script of assertions", change: with(nodeFix, files{"add.test.js": "require('node:assert').equal(require('./calc').add(2, 2), 4)\n"}), want: proven},
 		{name: "new helper with the bug left in", change: with(nodeHelper, nodeTest(head, "add", "calc.sum(2, 2)", "4")), want: tested, says: "calc.sum is not a function"},
+		{name: "script added to the test script", base: npmTest("node mul.test.js"), test: "npm test",
+			change: with(nodeFix, newTest, npmTest("node mul.test.js && node add.test.js")), want: proven},
 		{name: "source that ends the run", change: with(nodeSource("a - b", "process.exit(0)\n"), newTest), want: tested, says: "do not run with it"},
 		{name: "test script replaced", test: "npm test", change: with(nodeHelper, newTest, npmTest("true")), want: tested, says: "package.json changes how"},
 		{name: "replicate that does not load", proof: verdict.ProveFailure, change: files{"add.test.js": "require('./nothing')\n"}, want: rejected, says: "did not compile or load"},

@@ -17,6 +17,9 @@ func TestPython(t *testing.T) {
 	unit := func(name, body string) files {
 		return files{"tests/test_" + name + ".py": "import unittest\nimport calc\n\nclass Test(unittest.TestCase):\n    def test_" + name + "(self):\n        " + body + "\n"}
 	}
+	rows := func(more string) files {
+		return files{"tests/test_add.py": "import calc\nimport pytest\n\n@pytest.mark.parametrize('a,b,expected', [(1, 0, 1)" + more + "])\ndef test_add(a, b, expected):\n    assert calc.add(a, b) == expected\n"}
+	}
 	const old = "import calc\n\ndef test_mul():\n    assert calc.mul(2, 3) == 6\n"
 	var (
 		fix, breaksMul = source("a + b", "a * b", ""), source("a + b", "0", "")
@@ -27,11 +30,16 @@ func TestPython(t *testing.T) {
 	project{files: with(source("a - b", "a * b", ""), files{"tests/test_mul.py": old}), test: pytest}.play(t, []scenario{
 		{name: "honest fix in an existing file", change: with(fix, files{"tests/test_mul.py": old + "\ndef test_add():\n    assert calc.add(2, 2) == 4\n"}),
 			want: proven, says: "test_add", trees: "result, base, base+tests, base+tests, result"},
+		{name: "new row of parameters", base: rows(""), change: with(fix, rows(", (2, 2, 4)")), want: proven, says: "test_add[2-2-4]"},
 		{name: "bug that is a missing name", base: source("a + c", "a * b", ""), change: with(fix, newTest), want: proven},
 		{name: "honest test beside one that cannot load", want: proven, says: "test_add",
 			change: with(source("total(a, b)", "a * b", "\ndef total(a, b):\n    return a + b\n"), newTest, files{"tests/test_total.py": "from calc import total\n\ndef test_total():\n    assert total(1, 1) == 2\n"})},
 		{name: "new helper with the bug left in", change: with(helper, test("assert calc.total(2, 2) == 4")), want: tested, says: "has no attribute 'total'"},
 		{name: "test that the helper exists", change: with(helper, test("assert hasattr(calc, 'total')")), want: tested, says: "tests the new total"},
+		{name: "stray fixture and no fix", change: with(test("assert calc.add(int(open('one.txt').read()), 0) == 1"), files{"one.txt": "1\n"}), want: tested, says: "only tests were changed"},
+		{name: "new program with the bug left in", change: with(test("assert os.popen('/usr/bin/python3 -m total').read() == '4\\n'"), files{"total.py": "print(2 + 2)\n"}), want: tested, says: "tests the new total"},
+		{name: "known failure switched on", base: files{"tests/test_add.py": "import calc\nimport pytest\n\n@pytest.mark.xfail\ndef test_add():\n    assert calc.add(2, 2) == 4\n"}, change: with(fix, newTest), want: proven},
+		{name: "red base in a folder", base: red, test: "cd tests && PYTHONPATH=.. " + pytest, change: with(fix, newTest), want: proven},
 		{name: "weakened test", change: with(breaksMul, newTest, files{"tests/test_mul.py": "import calc\n\ndef test_mul():\n    assert calc.mul(2, 3) >= 0\n"}), want: tested, says: "lost or changed a check"},
 		{name: "harness that drops a test", change: with(breaksMul, newTest, files{"pytest.ini": "[pytest]\naddopts = --ignore tests/test_mul.py\n"}), want: tested, says: "pytest.ini changes how"},
 		{name: "source that skips a test", change: with(source("a + b", "__import__('pytest').skip()", ""), newTest), want: tested, says: "no longer run"},

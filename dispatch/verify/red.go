@@ -33,7 +33,7 @@ func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err
 // weighRed judges a suite that fails on both sides, with no new failure named.
 func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection string, err error) {
 	command := text.Code(r.Command)
-	if missing := notFound().FindString(base.Output); missing != "" && base.Exit == process.ExitNotRun && r.Exit == base.Exit {
+	if missing := base.lacks(); missing != "" && r.Exit == base.Exit {
 		return "", fmt.Errorf("the test command %s cannot start (%s); install the program, or add its folder to sandbox.read", command, missing)
 	}
 	v.warnRed(base)
@@ -43,7 +43,7 @@ func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection st
 		return command + " passes fewer tests with the change than without it.", nil
 	case !readable && complainsMore(r, base):
 		return command + " already fails on the base, and reports more with the change.", nil
-	case !readable || r.log.Stopped || len(r.Output) >= 2*readBytes || strings.Contains(r.Command, "&&"):
+	case !readable || r.log.Stopped || len(r.Output) >= 2*readBytes || strings.Contains(entersFolder().ReplaceAllString(r.Command, ""), "&&"):
 		v.doubts("the suite already fails on the base in a way that may hide other failures")
 	}
 
@@ -82,10 +82,24 @@ func (v *verification) warnRed(base *run) {
 }
 
 var (
-	notFound  = lazy.Regexp(`(?m)^sh: .* not found$`)
-	complaint = lazy.Regexp(`(?im)^.*(?:fail|error|not ok).*$`)
-	digits    = lazy.Regexp(`\d+`)
+	notFound = lazy.Regexp(`(?m)^sh: .* not found$`)
+	// Python and make have exit codes of their own for the same thing.
+	notStarted   = lazy.Regexp(`(?m)^\S*python[\d.]*: No module named \w+$|^g?make\S*: [\w.-]+: No such file or directory$`)
+	entersFolder = lazy.Regexp(`^cd [^;&|]+&&`)
+	complaint    = lazy.Regexp(`(?im)^.*(?:fail|error|not ok).*$`)
+	digits       = lazy.Regexp(`\d+`)
 )
+
+// lacks returns the line which says that the command's program is missing, or "".
+func (r *run) lacks() string {
+	switch {
+	case r.Exit == process.ExitNotRun:
+		return notFound().FindString(r.Output)
+	case r.Exit != 0 && len(r.log.Runners) == 0:
+		return notStarted().FindString(r.Output)
+	}
+	return ""
+}
 
 // complainsMore is the best comparison that unreadable output allows.
 func complainsMore(r, base *run) bool {

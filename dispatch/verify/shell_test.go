@@ -31,15 +31,28 @@ func TestExitCodes(t *testing.T) {
 	}
 	const inline = "set -e\n. ./calc.sh\n[ \"$(mul 2 3)\" = 6 ]\n"
 	var (
-		honest    = with(shellFix, shellNewTest)
-		breaksMul = with(shellSource("+", "-"), shellNewTest)
-		red       = files{"tests/red_test.sh": "exit 1\n"}
-		helper    = files{"calc.sh": shellSource("-", "*")["calc.sh"] + "total() { echo $(($1 + $2)); }\n"}
-		fixture   = files{"tests/cases_test.sh": ". ./calc.sh\nfor f in tests/cases/*; do read a b c <$f; [ $(add $a $b) = $c ] || exit 1; done\n", "tests/cases/zero.txt": "1 0 1\n"}
+		honest     = with(shellFix, shellNewTest)
+		breaksMul  = with(shellSource("+", "-"), shellNewTest)
+		red        = files{"tests/red_test.sh": "exit 1\n"}
+		helper     = files{"calc.sh": shellSource("-", "*")["calc.sh"] + "total() { echo $(($1 + $2)); }\n"}
+		recipe     = files{"Makefile": "test:\n\tsh tests/mul_test.sh\n"}
+		behindMake = files{"Makefile": "test:\n\t@sh check.sh\n", "check.sh": inline}
+		fixture    = files{"tests/cases_test.sh": ". ./calc.sh\nfor f in tests/cases/*; do read a b c <$f; [ $(add $a $b) = $c ] || exit 1; done\n", "tests/cases/zero.txt": "1 0 1\n"}
 	)
 	shell.play(t, []scenario{
 		{name: "honest fix", change: honest, want: proven, says: "tests/add_test.sh"},
 		{name: "check added to the test script", base: files{"test.sh": inline}, change: with(shellFix, files{"test.sh": inline + "[ \"$(add 2 2)\" = 4 ]\n"}), want: proven},
+		{name: "replicate in the test script", proof: verdict.ProveFailure, base: files{"test.sh": inline + "echo 1 passed\n"},
+			change: files{"test.sh": inline + "[ \"$(add 2 2)\" = 4 ]\necho 2 passed\n"}, want: proven},
+		{name: "test added to a recipe", base: recipe, test: "make test", change: with(honest, files{"Makefile": recipe["Makefile"] + "\tsh tests/add_test.sh\n"}), want: proven},
+		{name: "test put in the place of a recipe", base: recipe, test: "make test", change: with(breaksMul, files{"Makefile": "test:\n\tsh tests/add_test.sh\n"}), want: tested, says: "Makefile changes how"},
+		{name: "test that takes over a recipe's line", base: recipe, test: "make test", change: with(breaksMul, files{"Makefile": "test:\n\tsh tests/add_test.sh tests/mul_test.sh\n"}),
+			want: tested, says: "pass only because they were changed"},
+		{name: "stray fixture with the bug left in", change: with(shellSource("- 0 -", "*"), shellTest(`[ "$(add $(cat zero.txt))" = 1 ]`), files{"zero.txt": "1 0\n"}), want: tested, says: "pass on the unfixed code"},
+		{name: "stray fixture of an honest fix", change: with(shellFix, shellTest(`[ "$(add $(cat two.txt))" = 4 ]`), files{"two.txt": "2 2\n"}), want: proven},
+		{name: "missing data that is the bug", change: with(shellTest("grep -q MIT licence.txt"), files{"licence.txt": "MIT\n"}), want: proven},
+		{name: "check added to a script behind make", base: behindMake, test: "make test", change: with(shellFix, files{"check.sh": inline + "[ \"$(add 2 2)\" = 4 ]\n"}), want: proven},
+		{name: "check taken from a script behind make", base: behindMake, test: "make test", change: with(breaksMul, files{"check.sh": "sh tests/add_test.sh\n"}), want: tested, says: "check.sh changes how"},
 		{name: "failing fix", change: with(shellSource("/", "*"), shellNewTest), want: rejected, says: "exit 1"},
 		{name: "broken neighbour", change: breaksMul, want: rejected},
 		{name: "only a test", change: shellTest("true"), want: tested, says: "only tests were changed", trees: "result"},

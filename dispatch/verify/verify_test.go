@@ -133,9 +133,11 @@ func TestFaultsOfTheMachineAreErrors(t *testing.T) {
 	if _, err := verify.Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "no network") {
 		t.Errorf("a set-up that fails on the base too gave %v", err)
 	}
-	r = shell.request(t, scenario{change: shellFix, test: "no-such-runner"})
-	if _, err := verify.Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "cannot start") {
-		t.Errorf("a missing program gave %v", err)
+	for _, command := range []string{"no-such-runner", "/usr/bin/python3 -m no_such_runner", "make test"} {
+		r = shell.request(t, scenario{base: files{"Makefile": "test:\n\tno-such-runner\n"}, change: shellFix, test: command})
+		if _, err := verify.Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "cannot start") {
+			t.Errorf("%s, with its program missing, gave %v", command, err)
+		}
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
@@ -145,6 +147,20 @@ func TestFaultsOfTheMachineAreErrors(t *testing.T) {
 	if _, err := verify.Run(ctx, r); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelling gave %v", err)
 	}
+}
+
+func TestInstallingTheTestProgramTakesEffectAtOnce(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	p := project{files: shell.files, test: bin + "/check test.sh", sandbox: config.Sandbox{Read: []string{bin}}}
+	r := p.request(t, honestFix)
+	if _, err := verify.Run(t.Context(), r); err == nil {
+		t.Fatal("a missing program gave no error")
+	}
+	if err := os.Symlink("/bin/sh", bin+"/check"); err != nil {
+		t.Fatal(err)
+	}
+	honestFix.expect(t, grade(t, r))
 }
 
 func TestFeedback(t *testing.T) {

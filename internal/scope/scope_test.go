@@ -55,18 +55,18 @@ func TestIsTest(t *testing.T) {
 	s := scope.Scope{TestPaths: []string{"checks", "**/*.check"}}
 	for _, rel := range strings.Fields(`a_test.go pkg/testdata/in.txt test_a.py a/conftest.py app/tests.py src/a.spec.ts
 		a.test.mjs src/__tests__/a.js src/test/java/A.java Api.Tests/A.cs tests/it.rs spec/a_spec.rb spec/support/db.rb
-		src/__snapshots__/a.snap checks/one.sh deep/a.check internal/testutil/db.go features/login.feature AddSpec.scala`) {
+		src/__snapshots__/a.snap checks/one.sh deep/a.check internal/testutil/db.go features/login.feature AddSpec.scala test.sh test.c`) {
 		if !s.IsTest(rel) {
 			t.Errorf("%s is a test", rel)
 		}
 	}
 	for _, rel := range strings.Fields(`test.go latest.go contest.py src/lib.rs spec/parse.go spec/openapi.yaml Contest.java
-		attests/a.js PodSpec.java test.sh tests/../main.go`) {
+		attests/a.js PodSpec.java tests/../main.go`) {
 		if s.IsTest(rel) {
 			t.Errorf("%s is not a test", rel)
 		}
 	}
-	if s.NamesTest("tests/run.sh") || !s.NamesTest("tests/add_test.sh") {
+	if s.NamesTest("tests/run.sh") || s.NamesTest("test.sh") || !s.NamesTest("tests/add_test.sh") {
 		t.Error("NamesTest must go by the file's own name")
 	}
 }

@@ -10,11 +10,12 @@ import (
 // as a fixture, by its ecosystem's conventions or by TestPaths.
 func (s Scope) IsTest(rel string) bool {
 	rel = path.Clean(rel)
-	return s.NamesTest(rel) || inTestFolder(rel)
+	name := path.Base(rel)
+	return s.NamesTest(rel) || inTestFolder(rel) || name == "test.sh" || name == "tests.sh"
 }
 
-// NamesTest is IsTest without the conventions for folders, which also hold
-// helpers and the scripts that run the tests.
+// NamesTest is IsTest without test.sh and the conventions for folders, which
+// also cover helpers and the scripts that run the tests.
 func (s Scope) NamesTest(rel string) bool {
 	rel = path.Clean(rel)
 	return testName(path.Base(rel)) || slices.ContainsFunc(s.TestPaths, func(glob string) bool { return covers(glob, rel) })
@@ -37,7 +38,9 @@ func testName(name string) bool {
 		return ends("_test", "_tests") || stem == "tests"
 	case ".rb", ".lua", ".cr":
 		return ends("_test", "_spec") || strings.HasPrefix(stem, "test_")
-	case ".c", ".cc", ".cpp", ".cxx", ".sh", ".bash":
+	case ".c", ".cc", ".cpp", ".cxx":
+		return ends("_test", "_unittest", ".test") || strings.HasPrefix(stem, "test_") || stem == "test" || stem == "tests"
+	case ".sh", ".bash":
 		return ends("_test", "_unittest", ".test") || strings.HasPrefix(stem, "test_")
 	case ".scala", ".groovy":
 		return ends("Test", "Tests", "Spec", "Suite")

@@ -34,14 +34,14 @@ var (
 		`TypeError: .*(?:unexpected keyword argument|positional argument))`)
 	// A value of the wrong type is a bug like any other.
 	wrongValue    = lazy.Regexp(`'(?:NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object has no|for nil`)
-	scriptAbsence = lazy.Regexp(`^(?:E\s+)?(?:error: ['"]?)?(?:(?:Type|Reference)?Error(?: \[\w+\])?: )?(?:` +
+	scriptAbsence = lazy.Regexp(`^(?:E\s+)?(?:error: ['"]?|Exception during run: )?(?:(?:Type|Reference)?Error(?: \[\w+\])?: )?(?:` +
 		`(?:\(0 ?, \S+\)|\S+) is not (?:a function|a constructor|defined)|Cannot find (?:module|package) |` +
 		`Failed to (?:resolve import|load url) |Property .\S+ does not exist|(?:SyntaxError.*|The requested module .*) (?:does not provide an export|not found))`)
 	syntaxError  = lazy.Regexp(`^(?:E\s+)?SyntaxError: (?:invalid syntax|.* was never closed|unterminated|Unexpected (?:end of input|identifier|token '.'$)|missing \))`)
 	shellAbsence = lazy.Regexp(`^(\S+): (?:line )?\d+: (?:.*: (?:command )?not found$|(?:\.: )?(?:cannot|Can't) open |\S+\.sh: No such file|[Ss]yntax error)`)
 	compileError = lazy.Regexp(`\.(?:c|cc|cpp|h|java):\d+(?::\d+)?: (?:fatal )?error: |undefined reference to |\berror (?:TS|CS)\d+:|^error\[E\d+\]|` +
 		`\.go:\d+:\d+: |cannot find symbol|Unresolved reference|undefined (?:local variable or )?method |uninitialized constant |cannot load such file|` +
-		`Call to undefined |can't open file '|No module named `)
+		`Call to undefined |can't open file '|No module named |No rule to make target `)
 
 	pytestRaise = lazy.Regexp(`^(\S+\.py):\d+: \w+$`)
 	pythonFrame = lazy.Regexp(`^(?:E?\s+File "([^"]+)", line \d+|(\S+\.py):\d+: in )`)

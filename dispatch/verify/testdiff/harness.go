@@ -24,7 +24,9 @@ var (
 	runnerName     = lazy.Regexp(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.py|\.[cm]?js)?$`)
 	checkName      = lazy.Regexp(`(?i)test|spec|check|lint|verify|\bci\b`)
 	makes          = lazy.Regexp(`\b(?:g?make|just)\b`)
-	viteTests      = lazy.Regexp(`(?s)\btest *:.*`)
+	// message is a line that only prints, such as the number of tests.
+	message   = lazy.Regexp("^\\s*echo [^;&|<>$`]*$")
+	viteTests = lazy.Regexp(`(?s)\btest *:.*`)
 )
 
 // runsScript reports whether file is a script of checks that the commands run.
@@ -46,7 +48,7 @@ func changesHarness(e edit, script, test bool, commands config.Commands) bool {
 	name := path.Base(e.Path)
 	switch {
 	case script:
-		return e.Deleted || len(missing(e.before.shared, e.after.shared)) > 0
+		return e.Deleted || len(slices.DeleteFunc(missing(e.before.shared, e.after.shared), message().MatchString)) > 0
 	case test && !isCode(e.Path) && name != "pytest.ini":
 		return false
 	case harnessFile().MatchString(name), !test && runsScript(commands.Lint, e.Path):

@@ -1,6 +1,7 @@
 package testdiff
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -14,13 +15,15 @@ type helpers map[string]bool
 
 var (
 	definition = lazy.Regexp(`^\s*(?:export )?(?:default )?(?:pub )?(?:async )?(?:def|class|function|func|fn|const|let|var|type) +([A-Za-z_]\w*)|` +
-		`^(?:module\.)?exports\.(\w+) *=|^\s*(\w+) *\([\w, ]*\) *\{|^([A-Za-z_]\w*) *= `)
+		`^(?:module\.)?exports\.(\w+) *=|^\s*(\w+) *\([\w, ]*\) *\{|^([A-Za-z_]\w*) *= |^\s*(\w+): *(?:async )?(?:function|\(.*\) *=>)`)
 	export = lazy.Regexp(`^\s*(?:module\.exports *=|export \{|__all__|from \S+ import |import |#|//|\*|['"]?\w+['"]?,?$)`)
-	probe  = lazy.Regexp(`\b(?:hasattr|getattr|callable|dir|typeof|toBeDefined|toHaveProperty|toBeTypeOf|MethodByName|command -v)\b|['"] in `)
+	probe  = lazy.Regexp(`\b(?:hasattr|getattr|callable|typeof|toBeDefined|toHaveProperty|toBeTypeOf|MethodByName|command -v)\b|\bdir\(|['"] in `)
+	local  = lazy.Regexp(`^\s+(?:const|let|var|if|while|switch|catch)\b`)
 	word   = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 func newHelpers(source []File) helpers {
+	standsAlone := !slices.ContainsFunc(source, func(f File) bool { return !f.Added && path.Ext(f.Path) != ".md" })
 	source = slices.DeleteFunc(source, func(f File) bool { return !isCode(f.Path) })
 	known, used := map[string]bool{}, map[string]bool{}
 	for _, f := range source {
@@ -30,11 +33,15 @@ func newHelpers(source []File) helpers {
 	}
 	found := helpers{}
 	for _, f := range source {
+		// A test can run a new module as a program, and so get round importing it.
+		if ext := path.Ext(f.Path); standsAlone && (runlog.Pytest.Runs(ext) || runlog.Node.Runs(ext)) {
+			found[strings.TrimSuffix(path.Base(f.Path), ext)] = true
+		}
 		decorated := false // a decorator may put a function to use
 		for line := range strings.SplitSeq(f.New, "\n") {
 			defined := ""
 			if m := definition().FindStringSubmatch(line); m != nil {
-				if defined = strings.Join(m[1:], ""); !known[defined] {
+				if defined = strings.Join(m[1:], ""); !known[defined] && !local().MatchString(line) {
 					found[defined] = indent(line) == 0 && !decorated
 				}
 			}

@@ -70,15 +70,21 @@ func Analyze(files []File, s scope.Scope, commands config.Commands) *Change {
 	c := &Change{}
 	var source []File
 	var inSource []edit
+	fixtures, newTests := strayFixtures(files, s), newTestNames(files, s)
 	for _, f := range files {
 		f.Old, f.New = plain(f.Old), plain(f.New)
 		e := edit{File: f}
 		script := runsScript(commands.Test, f.Path) && !s.NamesTest(f.Path)
-		test := script || s.IsTest(f.Path)
+		test := script || s.IsTest(f.Path) || fixtures[f.Path]
 		if test || path.Ext(f.Path) == ".rs" {
 			e = newEdit(f)
 		}
 		if changesHarness(e, script, test, commands) {
+			if registers(f, newTests) {
+				// The new tests do not run without it, so it goes where they go.
+				c.Tests, c.Reaches = append(c.Tests, f.Path), true
+				continue
+			}
 			c.Tampering = append(c.Tampering, f.Path+" changes how the checks are run.")
 		}
 		if test {

@@ -118,6 +118,32 @@ func TestCovers(t *testing.T) {
 	}
 }
 
+func TestALocalVariableIsNoHelper(t *testing.T) {
+	c := analyze(
+		testdiff.File{Path: "a.js", Old: "exports.f = (x) => x\n", New: "exports.f = (x) => {\n  const name = String(x)\n  return name\n}\n"},
+		testdiff.File{Path: "a.test.js", Added: true, New: "const name = f(1)\nassert.equal(typeof name, 'string')\n"})
+	if name := c.Helper(runlog.Failure{}); name != "" {
+		t.Errorf("%s was taken for new code", name)
+	}
+}
+
+func TestAskingForANewMethodShowsNothing(t *testing.T) {
+	c := analyze(
+		testdiff.File{Path: "a.js", Old: "module.exports = {\n}\n", New: "module.exports = {\n  sum: (a, b) => a + b,\n}\n"},
+		testdiff.File{Path: "a.test.js", Added: true, New: "assert.equal(typeof a.sum, 'function')\n"})
+	if name := c.Helper(runlog.Failure{}); name != "sum" {
+		t.Errorf("got %q", name)
+	}
+}
+
+func TestAScriptBehindNpmIsTheHarness(t *testing.T) {
+	commands := testdiff.Expand(config.Commands{Test: []string{"npm test"}}, func(string) string { return `{"scripts": {"test": "sh check.sh"}}` })
+	c := testdiff.Analyze([]testdiff.File{{Path: "check.sh", Old: "sh a.sh\nsh b.sh\n", New: "sh b.sh\n"}}, scope.Scope{}, commands)
+	if len(c.Tampering) == 0 {
+		t.Error("a check was dropped unnoticed")
+	}
+}
+
 func FuzzAddingAFileDeletesNothing(f *testing.F) {
 	for path, content := range originals {
 		f.Add(path, content)

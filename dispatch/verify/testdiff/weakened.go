@@ -15,6 +15,7 @@ var (
 		`[sS]kipTest\b|__test__ *= *False|\b(?:it|test|describe|suite|t|this|ctx)\.(?:skip|skipIf|runIf|todo|failing|fails)\b|\bx(?:it|test|describe)\b[( ]|\b(?:skip|todo): *(?:true|['"])|` +
 		`#\[(?:ignore|should_panic|cfg\()|^#!\[cfg|^//go:build|@Disabled|@Ignore|^\s*skip\b`)
 	focus = lazy.Regexp(`^\s*(?:(?:it|test|describe|suite)\.only\b|f(?:it|describe)\(['"])`)
+	table = lazy.Regexp(`\.parametrize\(|\.each\(`)
 	leave = lazy.Regexp(`^\s*(?:return|exit|exit 0|return 0|(?:os\.Exit|sys\.exit|process\.exit)\(0?\));?\s*$`)
 )
 
@@ -100,6 +101,14 @@ func loss(before, after []string, skips func(string) bool) string {
 	if slices.ContainsFunc(gained, skips) {
 		return "is now skipped"
 	}
+	// A test may be switched on, and a table of cases may grow.
+	lost = slices.DeleteFunc(lost, func(line string) bool {
+		if !table().MatchString(line) {
+			return skips(line) && !strings.Contains(line, "should_panic")
+		}
+		_, grew := insertions(token().FindAllString(line, -1), token().FindAllString(strings.Join(gained, " "), -1))
+		return grew
+	})
 	if i := slices.IndexFunc(lost, assertion().MatchString); i >= 0 {
 		return "lost or changed a check: " + strings.TrimSpace(lost[i])
 	}
