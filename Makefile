@@ -19,7 +19,7 @@ lint:
 	.tools/lint/bin/golangci-lint run ./...
 
 bench:
-	@.ci/setup test
+	@.ci/setup test && .ci/setup bench
 	go test -p 1 -run '^$$' -bench . -timeout 30m ./...
 
 dist:

@@ -22,14 +22,14 @@ func Preflight(ctx context.Context, cfg config.Config, environ []string) error {
 		}
 	}
 	missing = append(missing, sandbox.Check(ctx, cfg.Sandbox))
-	for _, name := range harnessesOf(cfg.Sentinel) {
+	for _, name := range Harnesses(cfg.Sentinel) {
 		missing = append(missing, runner.Check(name, cfg, environ))
 	}
 	return errors.Join(missing...)
 }
 
-// harnessesOf returns each harness that an attempt may use, once.
-func harnessesOf(s config.Sentinel) []config.Harness {
+// Harnesses returns each harness that an attempt may use, once.
+func Harnesses(s config.Sentinel) []config.Harness {
 	names, rungs := []config.Harness{s.Agent.Harness}, s.Escalation.Ladder
 	if len(rungs) == 0 {
 		rungs = []config.Rung{{Harness: s.Escalation.Harness}}

@@ -14,6 +14,7 @@ import (
 	"sentinel/hookgate"
 	"sentinel/hookgate/channel"
 	"sentinel/internal/config"
+	"sentinel/internal/testenv"
 )
 
 // bench is a project with rules in all three formats, and the gate synced.
@@ -131,6 +132,19 @@ func BenchmarkCall(b *testing.B) {
 				func() cost { return p.time(b, input, c.env, "hookgate", c.args...) })
 		})
 	}
+}
+
+// BenchmarkPeer measures cc-safety-net, which make bench installs, on the same
+// call. The gate is its floor.
+func BenchmarkPeer(b *testing.B) {
+	p := newBench(b)
+	node, err := filepath.Rel(bin, testenv.Tool(b, "node"))
+	check(b, err)
+	peer := filepath.Join(testenv.Root(), ".tools/peers/node_modules/.bin/cc-safety-net")
+	input := p.payload(b, "PreToolUse", "cd app && git status --short && go test ./... | tail -20")
+	compare(b,
+		func() cost { return p.time(b, input, nil, "hookgate") },
+		func() cost { return p.time(b, input, nil, node, peer, "hook", "--claude-code") })
 }
 
 // BenchmarkHeredoc measures a call with a heredoc of 1 MB against one of 100 kB.

@@ -84,3 +84,13 @@ func TestDollarsAreReservedAndRemembered(t *testing.T) {
 	same(t, "states", []string{r.Signal(first).State, r.Signal(second).State}, "succeeded", "queued")
 	equal(t, "runs", len(r.Events("run.started")), 1)
 }
+
+func TestStatusShowsWhatALiveAgentHasSpent(t *testing.T) {
+	r := setUp(t)
+	r.Speed = 1
+	r.Claude(modeltest.Bash("true"), modeltest.Hang())
+	n := r.Issue(rig.Fix)
+	r.Start()
+	s := r.AwaitSignal(n, "costing something", func(s rig.Signal) bool { return len(s.Attempts) > 0 && s.Attempts[0].CostUSD > 0 })
+	equal(t, "state", s.State, "running")
+}

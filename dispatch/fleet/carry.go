@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -32,10 +31,7 @@ func findSource(ctx context.Context, job dispatch.Job) (source, error) {
 	if err != nil {
 		return s, nil //nolint:nilerr // with no origin, all of the history is carried
 	}
-	if u, err := url.Parse(origin); err == nil && strings.HasPrefix(u.Scheme, "http") {
-		u.User = nil
-		origin = u.String()
-	}
+	origin = git.WithoutLogin(origin)
 	unpushed, err := git.Operator(job.Config.Root).Run(ctx, "rev-list", "--boundary", job.Parent, "--not", "--remotes=origin", "--")
 	if err == nil && unpushed == "" {
 		return source{origin: origin, needs: []string{job.Parent}}, nil

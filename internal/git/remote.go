@@ -157,3 +157,12 @@ func (r *Remote) run(ctx context.Context, repo Repo, args ...string) (string, er
 	repo.heard = func() { timer.Reset(r.patience) }
 	return repo.Run(ctx, args...)
 }
+
+// WithoutLogin drops a token from an http address.
+func WithoutLogin(address string) string {
+	if u, err := url.Parse(address); err == nil && (u.Scheme == "https" || u.Scheme == "http") {
+		u.User = nil
+		return u.String()
+	}
+	return address
+}

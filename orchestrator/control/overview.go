@@ -57,6 +57,9 @@ func overview(ctx context.Context, s service, q Query) (Raw, error) {
 	}
 	o, states := Blank(), byState(l.Open)
 	o.At, o.More = q.At, l.More
+	if q.At.IsZero() && s.engine != nil {
+		s.addLiveCost(states[core.Running])
+	}
 	listed := slices.Clip(l.Closed)
 	for state, open := range states {
 		shown := first(state, open, cmp.Or(q.Open, len(open)))
@@ -70,6 +73,15 @@ func overview(ctx context.Context, s service, q Query) (Raw, error) {
 	}
 	slices.SortFunc(listed, func(a, b journal.Listed) int { return cmp.Compare(a.Born, b.Born) })
 	return o.encode(listed)
+}
+
+// addLiveCost counts what agents have spent so far, which the ledger learns only at their end.
+func (s service) addLiveCost(running []journal.Listed) {
+	for i, one := range running {
+		if sig, _ := s.journal.Signal(one.ID()); sig != nil && sig.Live != nil && one.HasAgent() {
+			running[i].Card = one.Spending(s.engine.Executor().Record(sig.Live.ID).Spent())
+		}
+	}
 }
 
 // recent is how many of the newest signals are searched for a model with no price.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinel/dispatch"
 	"sentinel/dispatch/runner"
 	"sentinel/dispatch/sandbox"
 	"sentinel/internal/config"
@@ -61,7 +62,7 @@ func numbers(version string) (parts []int) {
 
 // agents checks the program and the login of each harness that an attempt may use.
 func (e *exam) agents(ctx context.Context, cfg config.Config) {
-	for _, name := range harnesses(cfg.Sentinel) {
+	for _, name := range dispatch.Harnesses(cfg.Sentinel) {
 		e.Doing("trying " + string(name))
 		found, err := runner.ProgramOf(name, cfg)
 		// An operator's own command may take any argument for work to do.
@@ -107,18 +108,4 @@ func (e *exam) sandbox(ctx context.Context, cfg config.Sandbox) {
 		version, _ := versionOf(ctx, "bwrap", "--version") // it has just worked
 		e.pass("sandbox", version)
 	}
-}
-
-func harnesses(s config.Sentinel) []config.Harness {
-	names := []config.Harness{s.Agent.Harness}
-	if s.Escalation.Enabled && len(s.Escalation.Ladder) == 0 {
-		names = append(names, cmp.Or(s.Escalation.Harness, s.Agent.Harness))
-	}
-	for _, rung := range s.Escalation.Ladder {
-		if s.Escalation.Enabled {
-			names = append(names, rung.Harness)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

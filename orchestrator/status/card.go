@@ -105,3 +105,12 @@ func (c Card) HasOpenPull() bool {
 	state := gjson.GetBytes(c, "pull_request_state").Str
 	return state == "draft" || state == "open"
 }
+
+// Spending returns the card with usd added to the cost of its last attempt.
+func (c Card) Spending(usd float64) Card {
+	path := fmt.Sprintf("attempts.%d.cost_usd", gjson.GetBytes(c, "attempts.#").Int()-1)
+	if changed, err := sjson.SetBytes(c, path, gjson.GetBytes(c, path).Float()+usd); err == nil {
+		return changed
+	}
+	return c
+}
