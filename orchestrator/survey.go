@@ -32,7 +32,8 @@ func (p *Project) Mask(s string) string { return p.redactor.String(s) }
 func (p *Project) Sample(ctx context.Context, address string, found github.Repository) (dispatch.Job, error) {
 	var m *mirror.Mirror
 	var tip string
-	s, err := p.own, error(nil)
+	var err error
+	s := p.own
 	if found == (github.Repository{}) {
 		if m, err = p.openMirror(core.Local, "", nil); err == nil {
 			tip, err = m.Import(ctx, p.Config.Root)
