@@ -11,6 +11,7 @@ import (
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/text"
+	"sentinel/internal/timer"
 )
 
 const (
@@ -55,10 +56,8 @@ func (p *Pool) Run(ctx context.Context, id string, prepare func(context.Context)
 		if ended {
 			return v, nil
 		}
-		select {
-		case <-ctx.Done():
-			return verdict.Verdict{}, ctx.Err()
-		case <-time.After(l.pause()):
+		if err := timer.Sleep(ctx, l.pause()); err != nil {
+			return verdict.Verdict{}, err
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 )
 
@@ -11,7 +12,7 @@ const capacityInterval = 2 * time.Second
 
 // watchCapacity keeps signals queued while a fleet cannot take them.
 func (sh *shift) watchCapacity(ctx context.Context) error {
-	for sh.Config.Sentinel.Fleet.Address != "" && sleep(ctx, capacityInterval) == nil {
+	for sh.Config.Sentinel.Fleet.Address != "" && timer.Sleep(ctx, capacityInterval) == nil {
 		if err := sh.submit(ctx, sh.capacity(ctx)); err != nil {
 			return err
 		}

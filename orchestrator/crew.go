@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 )
 
@@ -82,7 +83,7 @@ func (c *crew) start(ctx context.Context, key string, effect core.Effect) {
 			// It is still owed, and starts again as soon as this worker is gone.
 			c.log.Error("will try again", "effect", key, "error", err)
 			w.setStuck(err)
-			_ = sleep(ctx, 10*time.Second)
+			_ = timer.Sleep(ctx, 10*time.Second)
 		}
 		c.update(func() { delete(c.workers, key) })
 		return nil

@@ -11,8 +11,8 @@ import (
 	"sentinel/orchestrator/journal"
 )
 
-// MaxDiffBytes is where Diff cuts.
-const MaxDiffBytes = 1 << 20
+// maxDiffBytes is where Diff cuts.
+const maxDiffBytes = 1 << 20
 
 // Diff returns the change that a signal published last, or nothing.
 func (e *Engine) Diff(ctx context.Context, signal string) (string, error) {
@@ -33,8 +33,8 @@ func (e *Engine) Diff(ctx context.Context, signal string) (string, error) {
 		return "", errors.New("the ledger names no valid commits for this result")
 	}
 	diff, err := git.Bare(e.Dir.Mirror(h.Signal.RepoID)).Run(ctx, "diff", "--no-ext-diff", "--no-color", last.Verdict.Base, last.Head.Commit)
-	if diff = e.shift.Load().redactor.String(diff); len(diff) > MaxDiffBytes {
-		diff = fmt.Sprintf("%s\n… cut at %d bytes", text.Cut(diff, MaxDiffBytes), MaxDiffBytes)
+	if diff = e.shift.Load().redactor.String(diff); len(diff) > maxDiffBytes {
+		diff = fmt.Sprintf("%s\n… cut at %d bytes", text.Cut(diff, maxDiffBytes), maxDiffBytes)
 	}
 	return diff, err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 )
 
@@ -23,7 +24,7 @@ func (sh *shift) keepHouse(ctx context.Context) error {
 		if sh.engine.Mode == Once {
 			return sh.engine.loop.choreEnded(ctx, nil)
 		}
-		if sleep(ctx, sweepInterval) != nil {
+		if timer.Sleep(ctx, sweepInterval) != nil {
 			return nil
 		}
 	}

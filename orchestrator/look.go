@@ -13,6 +13,7 @@ import (
 	"sentinel/dispatch/mirror"
 	"sentinel/internal/git"
 	"sentinel/internal/text"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 	"sentinel/sources/github"
@@ -35,7 +36,7 @@ type looker struct {
 // watchCI looks at CI between polls, which may be many minutes apart.
 func (sh *shift) watchCI(ctx context.Context) error {
 	l := looker{shift: sh}
-	for sh.engine.Mode != Once && sleep(ctx, max(ciInterval/time.Duration(sh.Speed), 100*time.Millisecond)) == nil {
+	for sh.engine.Mode != Once && timer.Sleep(ctx, max(ciInterval/time.Duration(sh.Speed), 100*time.Millisecond)) == nil {
 		if err := l.lookAt(ctx, func(look core.Look) bool { return look.CI }); err != nil && ctx.Err() == nil {
 			sh.engine.Log.Warn("CI could not be read", "error", sh.describe(err))
 		}

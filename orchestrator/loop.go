@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 )
@@ -132,7 +133,7 @@ func (l *loop) commit(ctx context.Context, events []core.Event) error {
 			l.halted.Store(&halt)
 			l.Log.Error("dispatch is paused: " + halt.Reason)
 		}
-		if err := sleep(ctx, time.Second); err != nil {
+		if err := timer.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 	}

@@ -96,12 +96,3 @@ func permanent(err error) bool {
 	_, isFinal := errors.AsType[final](err)
 	return isFinal || github.Permanent(err) || mirror.Permanent(err)
 }
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

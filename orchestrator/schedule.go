@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
+
+	"sentinel/internal/timer"
 )
 
 // keepSchedule rings every repository for a poll.
@@ -28,7 +30,7 @@ func onSchedule(ctx context.Context, schedule cron.Schedule, clock func() time.T
 	for {
 		now := clock()
 		next := schedule.Next(now)
-		if next.IsZero() || sleep(ctx, next.Sub(now)) != nil {
+		if next.IsZero() || timer.Sleep(ctx, next.Sub(now)) != nil {
 			return
 		}
 		do()

@@ -14,8 +14,8 @@ import (
 	"sentinel/dispatch/mirror"
 )
 
-// StalePeriod is how long a claim outlasts its holder's deadline or cooldown.
-const StalePeriod = 15 * time.Minute
+// stalePeriod is how long a claim outlasts its holder's deadline or cooldown.
+const stalePeriod = 15 * time.Minute
 
 // Want asks for a claim.
 type Want struct {
@@ -26,7 +26,7 @@ type Want struct {
 	// StealAfter takes over another's claim that many periods after its deadline,
 	// so 1 does as soon as it is stale. Zero never does.
 	StealAfter int
-	// Period is zero for StalePeriod.
+	// Period is zero for stalePeriod.
 	Period time.Duration
 	// Again is when more work on this round was asked for. It takes a finished
 	// round, unless that already answered the same request or a later one.
@@ -36,7 +36,7 @@ type Want struct {
 }
 
 func (w Want) steals(expires, now time.Time) bool {
-	return w.StealAfter > 0 && now.After(expires) && int(now.Sub(expires)/cmp.Or(w.Period, StalePeriod)) >= w.StealAfter-1
+	return w.StealAfter > 0 && now.After(expires) && int(now.Sub(expires)/cmp.Or(w.Period, stalePeriod)) >= w.StealAfter-1
 }
 
 // State says whose a claim is.

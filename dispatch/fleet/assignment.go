@@ -15,6 +15,7 @@ import (
 
 	"sentinel/dispatch"
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/timer"
 )
 
 var errUnwanted = errors.New("its workflow has ended")
@@ -113,7 +114,7 @@ func (a *assignment) prepare(ctx context.Context) (dispatch.Job, error) {
 // beat sends heartbeats until the run is lost. The SDK's own would give the run
 // up at the first one that fails, long before Temporal does.
 func (a *assignment) beat(ctx context.Context, token []byte, lease time.Duration) error {
-	for heard := time.Now(); pause(ctx, lease/8); {
+	for heard := time.Now(); timer.Sleep(ctx, lease/8) == nil; {
 		call, cancel := context.WithDeadline(ctx, heard.Add(lease))
 		sent := time.Now()
 		err := a.service.RecordActivityHeartbeat(call, token)

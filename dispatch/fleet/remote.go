@@ -13,6 +13,7 @@ import (
 	"sentinel/dispatch/runner/control"
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/timer"
 )
 
 var (
@@ -110,7 +111,7 @@ func (r *remote) cancel(ctx context.Context, stop context.CancelCauseFunc) {
 	go func() {
 		_ = persist(ctx, func() error { return r.service.CancelWorkflow(ctx, r.channel.workflow, "") })
 	}()
-	if pause(ctx, lease(r.speed)+askLimit) {
+	if timer.Sleep(ctx, lease(r.speed)+askLimit) == nil {
 		stop(errAbandoned)
 	}
 }

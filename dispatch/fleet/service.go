@@ -21,6 +21,7 @@ import (
 
 	"sentinel/internal/config"
 	"sentinel/internal/environ"
+	"sentinel/internal/timer"
 )
 
 const (
@@ -112,19 +113,9 @@ func persist(ctx context.Context, call func() error) error {
 		if err == nil || gone(err) || is[*serviceerror.InvalidArgument](err) {
 			return err
 		}
-		if !pause(ctx, retryPause) {
+		if timer.Sleep(ctx, retryPause) != nil {
 			return context.Cause(ctx)
 		}
-	}
-}
-
-// pause reports whether d passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

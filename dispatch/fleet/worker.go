@@ -16,6 +16,7 @@ import (
 	"sentinel/dispatch"
 	"sentinel/internal/config"
 	"sentinel/internal/redact"
+	"sentinel/internal/timer"
 )
 
 const sweepInterval = 10 * time.Minute
@@ -73,7 +74,7 @@ func Work(ctx context.Context, o WorkerOptions) error {
 
 // awaitService reports whether Temporal answered before ctx ended.
 func (m *machine) awaitService(ctx context.Context) bool {
-	for said := ""; ctx.Err() == nil; pause(ctx, retryPause) {
+	for said := ""; ctx.Err() == nil; _ = timer.Sleep(ctx, retryPause) {
 		_, err := m.service.pollers(ctx)
 		if err == nil {
 			return true
@@ -104,7 +105,7 @@ func (m *machine) serve(ctx context.Context) error {
 		return err
 	}
 	m.Log.Info("taking runs", "worker", m.Name, "slots", m.Slots, "address", m.service.Address, "task_queue", m.service.TaskQueue)
-	for m.sweep(ctx); pause(ctx, sweepInterval); {
+	for m.sweep(ctx); timer.Sleep(ctx, sweepInterval) == nil; {
 		m.sweep(ctx)
 	}
 	m.Log.Info("draining: runs under way will finish, and no more are taken")

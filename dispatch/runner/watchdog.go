@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"sentinel/internal/config"
+	"sentinel/internal/timer"
 )
 
 // watchdog notices an agent that has gone silent. Its nudges are counted over
@@ -35,10 +36,8 @@ func (w *watchdog) silence() time.Duration {
 func (w *watchdog) watch(ctx context.Context, nudge func(number int)) {
 	w.beat()
 	for wait := w.GracePeriod; w.Enabled && w.nudges < w.MaxNudges; wait = max(w.CheckInterval, time.Millisecond) {
-		select {
-		case <-ctx.Done():
+		if timer.Sleep(ctx, wait) != nil {
 			return
-		case <-time.After(wait):
 		}
 		if w.silence() >= w.Staleness {
 			w.nudges++

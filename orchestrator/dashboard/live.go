@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sentinel/dispatch/runner/record"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/status"
 )
 
@@ -38,7 +39,7 @@ func (b *Board) live(r *http.Request, out *events) error {
 			return err
 		}
 		// However long the queue, a tab takes at most a twentieth of a core.
-		if err := sleep(ctx, max(rest, 20*cost)); err != nil {
+		if err := timer.Sleep(ctx, max(rest, 20*cost)); err != nil {
 			return err
 		}
 	}
@@ -88,14 +89,5 @@ func watchAgents(ctx context.Context, out *events, runs map[string]record.Dir, c
 		case <-ctx.Done():
 			return ctx.Err()
 		}
-	}
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"sentinel/internal/text"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/core"
 )
 
@@ -76,7 +77,7 @@ func (b *Board) follow(r *http.Request, out *events) error {
 		if from = part.To; !live {
 			return send(out, "end", from)
 		}
-		if err := sleep(r.Context(), rest); err != nil {
+		if err := timer.Sleep(r.Context(), rest); err != nil {
 			return err
 		}
 	}

@@ -126,7 +126,7 @@ func TestAReportAlwaysFits(t *testing.T) {
 			h.Runs = slices.Repeat(h.Runs, 50)
 			for _, report := range []string{Comment(h), PullRequest(h)} {
 				shape, _ := rendered(t, report)
-				if len(report) > MaxBytes || !strings.Contains(report, "| Total |") || shape[len(shape)-1] != " sentinel:own " {
+				if len(report) > maxBytes || !strings.Contains(report, "| Total |") || shape[len(shape)-1] != " sentinel:own " {
 					t.Errorf("%s, full of %q, has %d bytes and ends with %q", name, piece, len(report), report[len(report)-100:])
 				}
 			}

@@ -11,6 +11,7 @@ import (
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
+	"sentinel/orchestrator/status"
 )
 
 // page is what the template shows.
@@ -111,7 +112,7 @@ func duration(d time.Duration) string {
 	if d < time.Second {
 		return "under 1s"
 	}
-	return strings.Replace(d.Round(time.Second).String(), "m0s", "m", 1)
+	return status.Duration(d.Round(time.Second))
 }
 
 func short(commit string) string { return commit[:min(len(commit), 10)] }

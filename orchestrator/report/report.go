@@ -13,9 +13,9 @@ import (
 	"sentinel/orchestrator/core"
 )
 
-// MaxBytes leaves room under GitHub's limit for the marker, and for masks that
+// maxBytes leaves room under GitHub's limit for the marker, and for masks that
 // are longer than their secrets.
-const MaxBytes = 56_000
+const maxBytes = 56_000
 
 //go:embed report.md.tmpl
 var source string
@@ -47,7 +47,7 @@ func render(name string, h core.History) string {
 		if err := templates().ExecuteTemplate(&out, name, p); err != nil {
 			panic(err) // the template is fixed, and its data is typed
 		}
-		if out.Len() < MaxBytes || room == 0 {
+		if out.Len() < maxBytes || room == 0 {
 			return strings.TrimSpace(out.String()) + "\n"
 		}
 	}

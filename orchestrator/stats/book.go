@@ -116,7 +116,7 @@ func (b *Book) pull(e core.Event, p core.Pull) {
 // count adds to the event's day, and to the tally that it returns.
 func (b *Book) count(e core.Event, model string, c Counts) *Tally {
 	t := b.trail(e)
-	b.tally(Group{Day: DayOf(e.Time), Repo: t.Repo}).add(c)
+	b.tally(Group{Day: dayOf(e.Time), Repo: t.Repo}).add(c)
 	total := b.tally(Group{Repo: t.Repo, Label: t.Label, Model: model})
 	total.add(c)
 	return total

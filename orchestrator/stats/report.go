@@ -44,7 +44,7 @@ type Day struct {
 // Dates returns the last n days up to now, oldest first.
 func Dates(now time.Time, n int) (dates []string) {
 	for back := n - 1; back >= 0; back-- {
-		dates = append(dates, DayOf(now.UTC().AddDate(0, 0, -back)))
+		dates = append(dates, dayOf(now.UTC().AddDate(0, 0, -back)))
 	}
 	return dates
 }

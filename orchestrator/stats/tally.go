@@ -60,8 +60,8 @@ type Group struct {
 	Model string `json:"model,omitempty"`
 }
 
-// DayOf returns the Day that an instant falls in.
-func DayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
+// dayOf returns the Day that an instant falls in.
+func dayOf(t time.Time) string { return t.UTC().Format(time.DateOnly) }
 
 // Tally is one group's counts.
 type Tally struct {

@@ -11,8 +11,8 @@ import (
 	"sentinel/orchestrator/core"
 )
 
-// Narrate puts an event in one line that is safe for a terminal.
-func Narrate(e core.Event) string { return text.Cut(text.Line(sentence(e.Change)), 600) }
+// narrate puts an event in one line that is safe for a terminal.
+func narrate(e core.Event) string { return text.Cut(text.Line(sentence(e.Change)), 600) }
 
 // Routine reports whether an event is bookkeeping, which a progress log leaves out.
 func Routine(e core.Event) bool {

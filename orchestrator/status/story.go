@@ -48,7 +48,7 @@ type Moment struct {
 
 // MomentOf presents one event.
 func MomentOf(e core.Event) Moment {
-	return Moment{Seq: e.Seq, Time: e.Time, Type: e.Change.Type(), Text: Narrate(e), Tone: toneOf(e.Change), Routine: Routine(e)}
+	return Moment{Seq: e.Seq, Time: e.Time, Type: e.Change.Type(), Text: narrate(e), Tone: toneOf(e.Change), Routine: Routine(e)}
 }
 
 // Tell presents a signal, given its events.

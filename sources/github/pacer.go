@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"sentinel/internal/timer"
 )
 
 // GitHub asks for a second between writes, which also keeps within its 80 a
@@ -37,7 +39,7 @@ func (p *pacer) wait(ctx context.Context, ready func(context.Context) error) err
 		return ctx.Err()
 	}
 	for d := p.delay(); d > 0; d = p.delay() {
-		if err := sleep(ctx, d); err != nil {
+		if err := timer.Sleep(ctx, d); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"sentinel/internal/timer"
 )
 
 const (
@@ -48,7 +50,7 @@ func (p *pause) wait(ctx context.Context) error {
 		if time.Until(until) > shortPause {
 			return &limitError{until}
 		}
-		if err := sleep(ctx, time.Until(until)); err != nil {
+		if err := timer.Sleep(ctx, time.Until(until)); err != nil {
 			return err
 		}
 	}

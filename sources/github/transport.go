@@ -9,6 +9,8 @@ import (
 
 	gh "github.com/google/go-github/v60/github"
 	"golang.org/x/sync/semaphore"
+
+	"sentinel/internal/timer"
 )
 
 const (
@@ -79,7 +81,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		if try >= maxTries || !t.repeatable(req, err) {
 			return nil, err
 		}
-		if err := sleep(req.Context(), retryDelay<<(try-1)/t.speed); err != nil {
+		if err := timer.Sleep(req.Context(), retryDelay<<(try-1)/t.speed); err != nil {
 			return nil, err
 		}
 	}
@@ -154,16 +156,4 @@ func (t *transport) await(req *http.Request, conditional bool) (done func(), err
 		return nil, err
 	}
 	return done, nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
-	}
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"sentinel/cmd/internal/screen"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
@@ -90,7 +91,7 @@ func (a *app) events(ctx context.Context, o eventsOptions, args []string) error 
 		if !o.follow || err != nil && ctx.Err() == nil {
 			return err
 		}
-		if wait(ctx, followInterval) != nil {
+		if timer.Sleep(ctx, followInterval) != nil {
 			return nil
 		}
 	}

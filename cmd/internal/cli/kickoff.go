@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinel/internal/config"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
@@ -168,7 +169,7 @@ func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.
 		case t.Phase == core.Queued && (t.Claim.Holder != "" || g.Pause.Holds(k.now()) || !g.Cap.Until.IsZero()):
 			return view, fmt.Errorf("%s cannot start: %s. It stays queued for the next run or kickoff; `sentinel cancel %[1]s` drops it", t.ID, view.Reason)
 		}
-		if err := wait(ctx, 25*time.Millisecond); err != nil {
+		if err := timer.Sleep(ctx, 25*time.Millisecond); err != nil {
 			return view, err
 		}
 	}

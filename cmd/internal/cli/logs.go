@@ -17,6 +17,7 @@ import (
 
 	"sentinel/cmd/internal/screen"
 	"sentinel/internal/text"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
 )
@@ -48,7 +49,7 @@ func (a *app) logsCommand() *cobra.Command {
 
 func (a *app) logs(ctx context.Context, t target, o logsOptions) error {
 	for o.follow && t.Runs == 0 && t.Active() {
-		if err := errors.Join(wait(ctx, followInterval), t.again(ctx)); err != nil {
+		if err := errors.Join(timer.Sleep(ctx, followInterval), t.again(ctx)); err != nil {
 			return err
 		}
 	}
@@ -71,7 +72,7 @@ func (a *app) logs(ctx context.Context, t target, o logsOptions) error {
 			return fmt.Errorf("%s has no transcript: its agent never started, or the transcript is past its retention; see `sentinel show %s`", id, t.ID)
 		case err != nil && !errors.Is(err, fs.ErrNotExist):
 			return err
-		case !live || !o.follow || wait(ctx, followInterval) != nil:
+		case !live || !o.follow || timer.Sleep(ctx, followInterval) != nil:
 			return nil
 		}
 		if err := t.again(ctx); err != nil && ctx.Err() == nil {

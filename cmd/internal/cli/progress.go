@@ -10,6 +10,7 @@ import (
 
 	"sentinel/cmd/internal/screen"
 	"sentinel/internal/folder"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator"
 	"sentinel/orchestrator/statedir"
 )
@@ -78,7 +79,7 @@ func logFetches(e *orchestrator.Engine) orchestrator.Job {
 			case <-changed:
 			}
 			changed = e.Changed()
-			for quiet := 0; quiet < quietLooks && wait(ctx, fetchInterval) == nil; quiet++ {
+			for quiet := 0; quiet < quietLooks && timer.Sleep(ctx, fetchInterval) == nil; quiet++ {
 				if what := fetching(e.Dir); what != "" {
 					e.Log.Info(what)
 					quiet = 0
@@ -106,21 +107,12 @@ func every(ctx context.Context, interval time.Duration, tick func()) (stop func(
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		for wait(ctx, interval) == nil {
+		for timer.Sleep(ctx, interval) == nil {
 			tick()
 		}
 	}()
 	return func() {
 		cancel()
 		<-done
-	}
-}
-
-func wait(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

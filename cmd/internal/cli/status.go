@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"sentinel/cmd/internal/screen"
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/statedir"
 )
@@ -95,7 +96,7 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 		default:
 			err = a.draw(doc, q.Open, full)
 		}
-		if shown = doc; err != nil || !o.watch || wait(ctx, watchInterval) != nil {
+		if shown = doc; err != nil || !o.watch || timer.Sleep(ctx, watchInterval) != nil {
 			return err
 		}
 	}

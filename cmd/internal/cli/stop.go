@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinel/internal/timer"
 	"sentinel/orchestrator/control"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/statedir"
@@ -37,7 +38,7 @@ func (a *app) stop(ctx context.Context, now bool) error {
 		return err
 	}
 	for dir.Free() != nil {
-		if err := wait(ctx, 10*time.Millisecond); err != nil {
+		if err := timer.Sleep(ctx, 10*time.Millisecond); err != nil {
 			return err
 		}
 	}

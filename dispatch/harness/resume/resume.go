@@ -18,6 +18,7 @@ import (
 	"sentinel/dispatch/harness"
 	"sentinel/dispatch/modelproxy"
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/timer"
 )
 
 // Program is what differs between such programs.
@@ -141,10 +142,5 @@ func (c *conversation) Take(ctx context.Context, turn harness.Turn) harness.Resu
 func (c *conversation) backOff(ctx context.Context, transcript io.Writer, until time.Time, failures int) (waited bool) {
 	wait := max(time.Until(until), min(time.Second<<failures, time.Minute)/time.Duration(c.Speed))
 	fmt.Fprintf(transcript, "The model API's rate limit is reached; resuming in %s.\n", wait.Round(time.Second))
-	select {
-	case <-time.After(wait):
-		return true
-	case <-ctx.Done():
-		return false
-	}
+	return timer.Sleep(ctx, wait) == nil
 }
