@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"sentinel/dispatch"
 	"sentinel/dispatch/mirror"
@@ -67,6 +68,11 @@ func (a *attendance) prepare(ctx context.Context) (dispatch.Job, error) {
 	if err != nil {
 		return dispatch.Job{}, errors.New(a.describe(err))
 	}
+	policy, withheld := withholdCredentials(from.policy, a.redactor)
+	if len(withheld) > 0 {
+		a.notice(ctx, verdict.Notice{Kind: verdict.Warned, Text: "hooks run without their " + strings.Join(withheld, ", ") +
+			", which the agent could read; to allow that, export each to sentinel and list it in sandbox.env"})
+	}
 	prompt, err := from.playbooks.For(a.sig.Label).Prompt(a.promptInput(from))
 	return dispatch.Job{
 		Issue: a.sig.Issue, Attempt: a.run.Attempt,
@@ -74,7 +80,7 @@ func (a *attendance) prepare(ctx context.Context) (dispatch.Job, error) {
 		Timeout: a.run.Timeout, BudgetUSD: a.run.BudgetUSD, Prompt: prompt,
 		Proof: a.sig.Round.Proof, Level: a.run.Level, Scope: a.run.Scope,
 		Mirror: a.Dir.Mirror(a.sig.RepoID), Origin: from.origin, Base: from.base, Parent: from.parent, Seed: from.seed,
-		Config: from.config, Policy: from.policy,
+		Config: from.config, Policy: policy,
 	}, err
 }
 

@@ -52,6 +52,7 @@ func Read(ctx context.Context, cfg config.Config, dir statedir.Dir, speed int) (
 	p.secrets = slices.Concat([]string{os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN"), s.Webhook.Secret}, s.Notifications.URLs)
 	p.secrets = append(p.secrets, runner.ModelSecrets(os.Environ())...)
 	p.noGitHub = p.findRepos(ctx)
+	p.secrets = slices.Concat(p.secrets, tokensIn(p.origin), tokensIn(p.tracker))
 	p.redactor = redact.New(p.secrets...)
 	return p, nil
 }
