@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
+	"sentinel/internal/git"
 	"sentinel/orchestrator/core"
 )
 
@@ -41,7 +41,7 @@ func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 		return from, err
 	}
 	_, tip := at.mirror.Default()
-	from.origin, from.base, from.parent = withoutLogin(at.origin), tip, tip
+	from.origin, from.base, from.parent = git.WithoutLogin(at.origin), tip, tip
 	at.caveats.Do(func() {
 		caveats, _ := at.mirror.Caveats(ctx, tip) // only advice
 		for _, caveat := range caveats {
@@ -69,15 +69,6 @@ func (a *attendance) findStart(ctx context.Context) (from start, err error) {
 		from.seed, err = a.findSeed()
 	}
 	return from, err
-}
-
-// withoutLogin drops a token from an http address.
-func withoutLogin(address string) string {
-	if u, err := url.Parse(address); err == nil && (u.Scheme == "https" || u.Scheme == "http") {
-		u.User = nil
-		return u.String()
-	}
-	return address
 }
 
 // findSeed returns the commit of a proven replicate of the same issue. It is
