@@ -96,7 +96,9 @@ func TestAnotherRepositoryIsAskedAgainOnlyPastItsTTL(t *testing.T) {
 			}
 			r.Start()
 			r.Until("it has been polled three times", func() bool {
-				return asked(func(path string) bool { return strings.Contains(path, "gadgets/issues?") && strings.Contains(path, "fix") }) >= 3
+				return asked(func(path string) bool {
+					return strings.Contains(path, "gadgets/issues?") && strings.Contains(path, "fix")
+				}) >= 3
 			})
 			equal(t, "asked again", asked(func(path string) bool { return strings.HasSuffix(path, "/repos/acme/gadgets") }) > 1, again)
 		})

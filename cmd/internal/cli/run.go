@@ -80,6 +80,10 @@ func (a *app) serve(ctx context.Context, o runOptions, log *slog.Logger, shown p
 		return err
 	}
 	if !cfg.Sentinel.Enabled {
+		// One of them may be that the overlay hides the key.
+		for _, warning := range cfg.Warnings {
+			log.Warn(warning)
+		}
 		return fmt.Errorf("sentinel.enabled is not true in %s; run `sentinel init --enable`", config.File)
 	}
 	p, err := project(ctx, cfg, o.speed, log)

@@ -48,7 +48,7 @@ func commandsIn(f folder, top *folder) config.Commands {
 	for _, commands := range []ecosystem{golang, rust, node, python} {
 		add(&found, "", commands(f, top))
 	}
-	for _, commands := range []ecosystem{makefile, justfile} {
+	for _, commands := range []ecosystem{makefile, justfile, script} {
 		tasks := commands(f, top)
 		if len(found.Lint) == 0 {
 			found.Lint = tasks.Lint
@@ -61,6 +61,16 @@ func commandsIn(f folder, top *folder) config.Commands {
 		return config.Commands{}
 	}
 	return found
+}
+
+// script is the last resort: a test script at the root, by its usual names.
+func script(f folder, top *folder) config.Commands {
+	for _, name := range []string{"test.sh", "run_tests.sh", "run-tests.sh", "tests/run.sh"} {
+		if top == nil && f.has(name) {
+			return config.Commands{Test: []string{"bash " + name}}
+		}
+	}
+	return config.Commands{}
 }
 
 func add(to *config.Commands, prefix string, more config.Commands) {

@@ -22,6 +22,10 @@ func python(f folder, top *folder) config.Commands {
 		strings.Contains(tests, "unittest.TestCase") && !strings.Contains(tests, "pytest") && !strings.Contains(tests, "\ndef test") {
 		c.Test = []string{interpreter + " -m unittest discover -s " + dir}
 	}
+	// A src layout can be imported only once it is installed.
+	if installed := strings.Contains(interpreter, " run ") || strings.Contains(strings.Join(setup, " "), " -e "); !installed && f.has("src") {
+		c.Test[0] = "PYTHONPATH=src " + c.Test[0]
+	}
 	switch {
 	case strings.Contains(settings, "[tool.ruff") || f.has("ruff.toml", ".ruff.toml"):
 		c.Lint = []string{pythonTool(interpreter, settings, "ruff") + " check ."}

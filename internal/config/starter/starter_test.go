@@ -127,6 +127,8 @@ func TestDetect(t *testing.T) {
 			"pnpm install --frozen-lockfile", "pnpm run lint", "cd web && pnpm test",
 		},
 		"loose python tests": {files{"tests/test_a.py": "def test_a(): pass"}, "", "", "python3 -m pytest"},
+		"src layout":         {files{"src/a/__init__.py": "", "tests/test_a.py": "def test_a(): pass"}, "", "", "PYTHONPATH=src python3 -m pytest"},
+		"a script":           {files{"test.sh": "", "tool/test.sh": ""}, "", "", "bash test.sh"},
 		"unittest":           {files{"test_a.py": "class A(unittest.TestCase): pass"}, "", "", "python3 -m unittest discover -s ."},
 		"uv": {
 			files{"pyproject.toml": "dev = [\"ruff>=1\"]\n[tool.ruff]", "uv.lock": ""},
