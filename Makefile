@@ -6,8 +6,9 @@ build:
 install:
 	CGO_ENABLED=0 go install ./cmd/...
 
-demo: build
+demo:
 	@.ci/setup demo
+	CGO_ENABLED=0 go build -o bin/ ./cmd/sentinel ./cmd/hookgate
 	bin/sentinel demo
 
 test:

@@ -3,7 +3,6 @@ package hookgate
 import (
 	"cmp"
 	"os"
-	"slices"
 	"strings"
 
 	"sentinel/hookgate/channel"
@@ -64,15 +63,9 @@ func mask(s string, limit int) string {
 	var secrets []string
 	for _, pair := range os.Environ() {
 		name, value, _ := strings.Cut(pair, "=")
-		if slices.ContainsFunc(strings.Split(strings.ToUpper(name), "_"), namesSecret) {
+		if redact.SecretName(name) {
 			secrets = append(secrets, value)
 		}
 	}
 	return text.Cut(redact.New(secrets...).String(text.Cut(s, limit+longestSecret)), limit)
-}
-
-func namesSecret(word string) bool {
-	return slices.ContainsFunc([]string{"TOKEN", "KEY", "SECRET", "PASSWORD", "PASSWD", "PASS", "CREDENTIALS"}, func(ending string) bool {
-		return strings.HasSuffix(word, ending)
-	})
 }

@@ -30,7 +30,7 @@ func withholdCredentials(policy hookgate.Policy, secrets *redact.Redactor) (_ ho
 		for j := range hooks {
 			hooks[j].Env = slices.DeleteFunc(slices.Clone(hooks[j].Env), func(pair string) bool {
 				name, value, _ := strings.Cut(pair, "=")
-				secret := namesCredential(name) || secrets.String(value) != value
+				secret := redact.SecretName(name) || secrets.String(value) != value
 				if secret && !slices.Contains(withheld, name) {
 					withheld = append(withheld, name)
 				}
@@ -40,10 +40,4 @@ func withholdCredentials(policy hookgate.Policy, secrets *redact.Redactor) (_ ho
 		policy.Hooks.Groups[i].Hooks = hooks
 	}
 	return policy, withheld
-}
-
-func namesCredential(name string) bool {
-	endings := []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "PASSWD", "CREDENTIALS", "WEBHOOK", "_PASS", "_PAT", "_AUTH", "_DSN"}
-	name = "_" + strings.ToUpper(name) + "_"
-	return slices.ContainsFunc(endings, func(ending string) bool { return strings.Contains(name, ending+"_") })
 }

@@ -21,6 +21,7 @@ type poller struct {
 	// Each kind of look takes turns of its own.
 	ci, rest looker
 	sources  all.Set
+	known    known
 	// client is the one that sources was opened with.
 	client *github.Client
 	tidied time.Time
@@ -103,13 +104,7 @@ func (p *poller) pollSources(ctx context.Context, at *site) error {
 		}
 		p.client, p.sources = at.client, all.Open(all.Setup{
 			Client: at.client, Config: p.Config.Sentinel, CacheDir: cache,
-			Known: func(key sources.Key) int64 {
-				// A signal that cannot be read fails the input that names it.
-				if sig, _ := p.engine.journal.Signal(core.SignalID(at.ID, key)); sig != nil {
-					return sig.Known(key)
-				}
-				return 0
-			},
+			Known: func(key sources.Key) int64 { return p.known.of(p.engine, at.ID, key) },
 		})
 	}
 	var active []sources.Key

@@ -3,10 +3,10 @@ package fleet
 import (
 	"encoding/json"
 	"net/url"
-	"slices"
 	"strings"
 
 	"sentinel/hookgate/grant"
+	"sentinel/internal/redact"
 )
 
 // serverSecrets returns what the MCP servers defined in root are given that may
@@ -36,8 +36,7 @@ func credential(name, value string) string {
 		name = "PASSWORD"
 	}
 	value = value[strings.LastIndexByte(value, ' ')+1:] // after "Bearer"
-	named := func(word string) bool { return strings.HasSuffix(strings.ToUpper(name), word) }
-	if len(value) < shortest || strings.HasPrefix(value, "${") || !slices.ContainsFunc([]string{"TOKEN", "SECRET", "PASSWORD", "KEY", "AUTHORIZATION"}, named) {
+	if len(value) < shortest || strings.HasPrefix(value, "${") || !redact.SecretName(name) {
 		return ""
 	}
 	return value

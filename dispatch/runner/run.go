@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -90,7 +88,7 @@ func (r *run) receive(h control.Handoff) {
 	secrets := append(ModelSecrets(h.Environ), h.Secrets...)
 	// sandbox.env may admit a registry's token, which the agent must not pass on.
 	for name, value := range environ.Parse(r.allowed) {
-		if slices.Contains([]string{"TOKEN", "SECRET", "PASSWORD", "KEY"}, name[strings.LastIndexByte(name, '_')+1:]) && len(value) >= minTokenBytes {
+		if redact.SecretName(name) && len(value) >= minTokenBytes {
 			secrets = append(secrets, value)
 		}
 	}

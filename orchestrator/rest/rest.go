@@ -8,8 +8,12 @@ import (
 	"time"
 )
 
-// quiet is how long nothing must happen first.
-const quiet = 2 * time.Second
+const (
+	// quiet is how long nothing must happen first.
+	quiet = 2 * time.Second
+	// again catches what reading takes, which is no activity.
+	again = time.Minute
+)
 
 // Between returns a job that gives memory back after the start and after each
 // burst of activity. activity returns a channel that is closed at the next of it.
@@ -23,7 +27,8 @@ func Between(activity func() <-chan struct{}) func(context.Context) error {
 				calm = time.After(quiet)
 			case <-calm:
 				debug.FreeOSMemory()
-				unmapCode()
+				unmapFiles()
+				calm = time.After(again)
 			}
 		}
 	}

@@ -19,9 +19,9 @@ func residentFileKiB(t *testing.T) (kib int) {
 	return kib
 }
 
-func TestCodeIsLetGoAndStillRuns(t *testing.T) {
+func TestFilesAreLetGoAndTheProgramStillRuns(t *testing.T) {
 	before := residentFileKiB(t)
-	unmapCode()
+	unmapFiles()
 	if after := residentFileKiB(t); after >= before {
 		t.Errorf("%d KiB of files were resident before, and %d KiB after", before, after)
 	}
