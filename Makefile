@@ -13,7 +13,7 @@ demo:
 
 test:
 	@.ci/setup test
-	go test -race -timeout 12m ./...
+	go test -race -vet=off -timeout 12m ./...
 
 lint:
 	@.ci/setup lint

@@ -92,7 +92,7 @@ func TestAMistypedRepositoryEndsNoDaemon(t *testing.T) {
 	r.Checkout.Git("remote", "remove", "origin")
 	daemon := r.Start()
 	awaitPolls(r, 1)
-	r.Configure(`{"sentinel.repos": ["acme/widgest"]}`)
+	r.Configure(`{"sentinel.repos": ["acme/wodgets"]}`)
 	r.Sentinel("reload")
 	r.Until("status tells of it", func() bool { return daemon.Exited() || len(r.Status().Problems) > 0 })
 	equal(t, "the daemon has ended", daemon.Exited(), false)
