@@ -119,6 +119,7 @@ func (e *Engine) workShifts(ctx context.Context) error {
 
 // perform carries out one effect. It gives up only when ctx ends.
 func (sh *shift) perform(ctx context.Context, w *worker, effect core.Effect) error {
+	ctx = github.InPassing(ctx) // only polls read the same thing again
 	switch effect := effect.(type) {
 	case core.Attend:
 		return sh.attend(ctx, w, effect)

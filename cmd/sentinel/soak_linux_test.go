@@ -66,7 +66,7 @@ func TestSoak(t *testing.T) {
 		if first == (usage{}) {
 			first = now
 		}
-		if now.heapKiB > first.heapKiB+24<<10 || now.threads > first.threads+20 || now.descriptors > first.descriptors+20 {
+		if now.heapKiB > first.heapKiB+8<<10 || now.threads > first.threads+20 || now.descriptors > first.descriptors+20 {
 			t.Fatalf("after %d attempts the daemon holds %+v; after the first wave it held %+v", done, now, first)
 		}
 	}

@@ -2,6 +2,7 @@ package github
 
 import (
 	"container/list"
+	"context"
 	"net/http"
 	"sync"
 )
@@ -30,6 +31,13 @@ type cacheEntry struct {
 // uncached is the header of a read that bypasses the cache.
 func uncached() http.Header { return http.Header{"Cache-Control": {"no-cache"}} }
 
+type passingKey struct{}
+
+// InPassing marks reads that will not be repeated, whose replies are not worth keeping.
+func InPassing(ctx context.Context) context.Context {
+	return context.WithValue(ctx, passingKey{}, true)
+}
+
 func cacheable(req *http.Request) bool {
 	return req.Method == http.MethodGet && req.Header.Get("Cache-Control") == "" && req.Header.Get("If-None-Match") == ""
 }
@@ -54,7 +62,7 @@ func (c *replyCache) keep(req *http.Request, r *reply) {
 	url := req.URL.String()
 	if old := c.byURL[url]; old != nil {
 		c.drop(old)
-	} else if !cacheable(req) {
+	} else if !cacheable(req) || req.Context().Value(passingKey{}) != nil {
 		return
 	}
 	if c.byURL == nil {

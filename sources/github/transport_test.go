@@ -107,6 +107,18 @@ func TestRepeatedReadsAreFreeAndFresh(t *testing.T) {
 	}
 }
 
+func TestReadsInPassingAreNotKept(t *testing.T) {
+	s, c := start(t, githubtest.Options{})
+	n := s.AddIssue(githubtest.Issue{Title: "a"})
+	for _, ctx := range []context.Context{InPassing(t.Context()), t.Context(), InPassing(t.Context())} {
+		_, err := c.Issue(ctx, n)
+		must(t, err)
+	}
+	if s.QuotaUsed() != 2 {
+		t.Errorf("used %d quota; only the second reply should have been kept, and the third read free", s.QuotaUsed())
+	}
+}
+
 func TestCacheIsBounded(t *testing.T) {
 	var cache replyCache
 	r := &reply{code: http.StatusOK, header: http.Header{"Etag": {"x"}}, body: make([]byte, 1<<20)}
