@@ -108,10 +108,31 @@ func TestRivalCallersShareOneAgent(t *testing.T) {
 	for range 4 {
 		calls = append(calls, f.start(f.ctx, f.pool(), id))
 	}
+	prepared := 0
 	for _, call := range calls {
 		f.expect(call.wait(), verdict.NoChange, "")
+		prepared += call.prepared
+	}
+	if prepared != 1 {
+		t.Errorf("the run was prepared %d times", prepared)
 	}
 	f.expectStarts(1)
+}
+
+func TestRivalCannotFailARunThatIsBeingLaunched(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, tally)
+	v := must(f.pool().Run(f.ctx, id, func(context.Context) (dispatch.Job, error) {
+		ctx, stop := context.WithTimeout(f.ctx, 100*time.Millisecond)
+		defer stop()
+		if v, err := f.pool().Run(ctx, id, func(context.Context) (dispatch.Job, error) {
+			return f.job, errors.New("the rival's fetch failed")
+		}, nil); err == nil {
+			t.Errorf("the rival did not wait, and got %+v", v)
+		}
+		return f.job, nil
+	}, nil))
+	f.expect(v, verdict.NoChange, "")
 }
 
 func TestRunEndsWithNoAgentLeftAndItsWorkKept(t *testing.T) {

@@ -45,10 +45,6 @@ func Main(specFile string) int {
 }
 
 func serve(dir record.Dir) error {
-	spec, err := readSpec(dir)
-	if err != nil {
-		return err
-	}
 	lock, err := dir.Hold()
 	if err != nil {
 		return err
@@ -56,6 +52,10 @@ func serve(dir record.Dir) error {
 	defer lock.Close()
 	if _, ended := dir.Verdict(); ended || dir.Started() {
 		return errors.New("this run has had its runner")
+	}
+	spec, err := readSpec(dir)
+	if err != nil {
+		return err
 	}
 	log, err := os.OpenFile(dir.Log(), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {

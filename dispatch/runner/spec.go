@@ -50,18 +50,15 @@ type Spec struct {
 	Socket   control.Socket
 }
 
-// Write saves the spec in a run's folder. It is not synced, because after a
-// crash a run that had not begun is prepared afresh.
+// Write saves the spec in a run's folder. Its writer and its readers hold the run's
+// lock. It is not synced, because after a crash a run that had not begun is
+// prepared afresh.
 func (s Spec) Write(dir record.Dir) error {
 	data, err := json.Marshal(s)
 	if err != nil {
 		return err
 	}
-	partial := fmt.Sprintf("%s.%d", dir.Spec(), os.Getpid())
-	if err := os.WriteFile(partial, data, 0o600); err != nil {
-		return err
-	}
-	return os.Rename(partial, dir.Spec())
+	return os.WriteFile(dir.Spec(), data, 0o600)
 }
 
 func readSpec(dir record.Dir) (s Spec, err error) {

@@ -41,8 +41,8 @@ func (d Dir) Tidy() error { return errors.Join(folder.Remove(d.Work()), os.Remov
 func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 
 // Lock is held by a runner for as long as it lives, and by a daemon while it
-// ends a run that has none. The kernel drops it at death and at a reboot, so
-// unlike a process id it is never stale.
+// launches or ends a run that has none. The kernel drops it at death and at a
+// reboot, so unlike a process id it is never stale.
 func (d Dir) Lock() *flock.Flock { return flock.New(d.file("lock"), flock.SetPermissions(0o600)) }
 
 // Hold waits for the lock and returns it as a file. A child that is given the
