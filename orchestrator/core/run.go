@@ -37,7 +37,9 @@ func (in Ran) decide(d *decision) error {
 		d.publish(sig, in.Head, v.Parent)
 	case v.Outcome == verdict.Cancelled:
 		d.emit(sig.ID, &SignalRequeued{Reason: "its agent was stopped"})
-	case v.Outcome == verdict.Infrastructure && v.Fault.Shared() && !mistyped:
+	case mistyped:
+		d.fail(sig, v.Reason)
+	case v.Outcome == verdict.Infrastructure && v.Fault.Shared():
 		d.emit(sig.ID, &SignalRequeued{Reason: v.Reason})
 	case v.Outcome == verdict.Infrastructure:
 		d.backOff(sig, v.Reason)
@@ -69,11 +71,6 @@ func (d *decision) escalate(sig *Signal, reason string) {
 }
 
 func (d *decision) backOff(sig *Signal, reason string) {
-	// An operator who is waiting would rather hear of it now.
-	if sig.Round.Manual != nil {
-		d.fail(sig, reason)
-		return
-	}
 	if sig.Round.Faults+1 >= maxFaults {
 		d.fail(sig, fmt.Sprintf("%d infrastructure failures in a row; the last: %s", maxFaults, reason))
 		return
