@@ -1,8 +1,11 @@
 package dispatch_test
 
 import (
+	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -60,11 +63,32 @@ func daemon() int {
 	if err != nil {
 		return 1
 	}
-	_, _ = pool.Run(context.Background(), o.ID, func(context.Context) (dispatch.Job, error) {
-		os.Stdout.WriteString("preparing\n")
+	v, _ := pool.Run(context.Background(), o.ID, func(context.Context) (dispatch.Job, error) {
+		fmt.Println(os.Getpid())
 		return o.Job, nil
 	}, func(verdict.Notice) {})
+	_ = json.NewEncoder(os.Stdout).Encode(v)
 	return 0
+}
+
+// daemonProcess prints its run's verdict to output.
+type daemonProcess struct {
+	*exec.Cmd
+	pid    int
+	output *bufio.Reader
+}
+
+// daemon starts one behind the words of wrapper, and returns once it prepares the job.
+func (f *fixture) daemon(id string, wrapper ...string) daemonProcess {
+	argv := append(wrapper, must(os.Executable()), "daemon")
+	d := daemonProcess{Cmd: exec.CommandContext(f.ctx, argv[0], argv[1:]...)}
+	d.Stdin = bytes.NewReader(must(json.Marshal(order{f.options, id, f.job})))
+	d.output = bufio.NewReader(must(d.StdoutPipe()))
+	if err := d.Start(); err != nil {
+		f.t.Fatal(err)
+	}
+	must(fmt.Fscanln(d.output, &d.pid))
+	return d
 }
 
 const (
@@ -256,6 +280,11 @@ func (f *fixture) pid(format string) int {
 func read(path string) string {
 	data, _ := os.ReadFile(path)
 	return string(data)
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func write(path, content string) {

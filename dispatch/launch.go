@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"syscall"
 	"time"
 
 	"sentinel/dispatch/runner"
@@ -123,10 +124,19 @@ func (l *launch) writeSpec(ctx context.Context) error {
 	}
 	job, err := l.prepare(ctx)
 	if err == nil {
-		err = checkSpace(l.stateDir, job.Config.Sentinel.Retention.MinFreeBytes)
+		err = l.checkSpace(job.Config.Sentinel.Retention.MinFreeBytes)
 	}
 	if err != nil {
 		return err
 	}
 	return runner.Spec{Job: job, Speed: l.speed, StateDir: l.stateDir, Socket: l.socket}.Write(l.dir)
+}
+
+func (l *launch) checkSpace(minFree int64) error {
+	free, err := l.dir.FreeBytes()
+	if err == nil && free < minFree {
+		return fmt.Errorf("%w: %s has %d MiB free and a run needs %d; free some, or lower sentinel.retention.min_free_gb",
+			syscall.ENOSPC, l.stateDir, free>>20, minFree>>20)
+	}
+	return err
 }

@@ -1,14 +1,10 @@
 package dispatch_test
 
 import (
-	"bufio"
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -86,13 +82,7 @@ func TestDaemonKilledDuringLaunch(t *testing.T) {
 	delays := []int{0, 0, 1, 2, 4, 6, 9, 13, 20, 30, 45, 70}
 	for i, delay := range delays {
 		id := fmt.Sprint("run-", i)
-		cmd := exec.Command(f.options.Executable, "daemon")
-		cmd.Stdin = bytes.NewReader(must(json.Marshal(order{f.options, id, f.job})))
-		output := bufio.NewReader(must(cmd.StdoutPipe()))
-		if err := cmd.Start(); err != nil {
-			t.Fatal(err)
-		}
-		must(output.ReadString('\n'))
+		cmd := f.daemon(id)
 		// The delay only picks the instant; every instant must give the same result.
 		time.AfterFunc(time.Duration(delay)*time.Millisecond, func() { _ = cmd.Process.Kill() })
 		_ = cmd.Wait()

@@ -2,12 +2,10 @@ package dispatch
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 	"time"
 
 	"sentinel/internal/config"
@@ -87,18 +85,6 @@ func sizeOf(tree string) (bytes int64) {
 		return nil
 	})
 	return bytes
-}
-
-func checkSpace(dir string, minFree int64) error {
-	var disk syscall.Statfs_t
-	if err := syscall.Statfs(dir, &disk); err != nil {
-		return fmt.Errorf("read the free space of %s: %w", dir, err)
-	}
-	if free := disk.Bavail * uint64(disk.Bsize); free < uint64(minFree) {
-		return fmt.Errorf("%w: %s has %d MiB free and a run needs %d; free some, or lower sentinel.retention.min_free_gb",
-			syscall.ENOSPC, dir, free>>20, minFree>>20)
-	}
-	return nil
 }
 
 // CancelAll ends every live run.

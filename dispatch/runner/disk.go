@@ -5,32 +5,46 @@ import (
 	"errors"
 	"syscall"
 	"time"
+
+	"sentinel/dispatch/verdict"
+	"sentinel/internal/timer"
 )
 
 const (
 	// fullBytes is the free space below which a write may well have failed.
-	fullBytes = 4 << 20
-	// spaceWait is how long finished work waits for space to be freed.
-	spaceWait = 5 * time.Minute
+	fullBytes  = 4 << 20
+	spaceCheck = 100 * time.Millisecond
+	// diskTries gives up on a step that fills the disk by itself.
+	diskTries = 3
 )
 
 var errDiskFull = errors.New("the disk filled up during the run; free some space")
 
-func (r *run) diskFull() bool {
-	var disk syscall.Statfs_t
-	return syscall.Statfs(string(r.dir), &disk) == nil && disk.Bavail*uint64(disk.Bsize) < fullBytes
+func (r *run) lacks(bytes int64) bool {
+	free, err := r.dir.FreeBytes()
+	return err == nil && free < bytes
 }
 
-// awaitSpace keeps work that has been paid for from failing on a disk that is
-// full for a while.
-func (r *run) awaitSpace(ctx context.Context) {
-	if !r.diskFull() {
+// despiteFullDisk keeps work that has been paid for from being lost to a full
+// disk: step waits for space, until ctx ends, and is repeated if it ran out.
+func (r *run) despiteFullDisk(ctx context.Context, step func() error) error {
+	r.awaitSpace(ctx, fullBytes)
+	for try := 1; ; try++ {
+		err := step()
+		if err == nil || try == diskTries || ctx.Err() != nil || !errors.Is(err, syscall.ENOSPC) && !r.lacks(fullBytes) {
+			return err
+		}
+		// The step may have freed what it wrote, so it gets what a launch would.
+		r.awaitSpace(ctx, max(fullBytes, r.Config.Sentinel.Retention.MinFreeBytes))
+	}
+}
+
+func (r *run) awaitSpace(ctx context.Context, bytes int64) {
+	if !r.lacks(bytes) {
 		return
 	}
-	r.console.Statusf("The disk is full; waiting up to %s for space", spaceWait)
-	ctx, stop := context.WithTimeout(ctx, r.scaled(spaceWait))
-	defer stop()
-	for ctx.Err() == nil && r.diskFull() {
-		time.Sleep(100 * time.Millisecond)
+	r.starved = true
+	r.notify(verdict.Notice{Kind: verdict.Warned, Text: "the disk is full; the agent's finished work waits until you free some space"})
+	for r.lacks(bytes) && timer.Sleep(ctx, spaceCheck) == nil {
 	}
 }

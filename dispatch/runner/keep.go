@@ -39,20 +39,30 @@ func (r *run) snapshot(ctx context.Context) (commit string, err error) {
 
 // keepWork bundles what the agent left, however its run ended.
 func (r *run) keepWork(ctx context.Context) error {
-	ctx = context.WithoutCancel(ctx)
 	if r.uncaptured {
-		if err := r.capture(ctx); err != nil {
+		if err := r.capture(context.WithoutCancel(ctx)); err != nil {
 			return err
 		}
 	}
 	if r.verdict.Commit == "" {
 		return nil
 	}
-	err := r.workspace.Trusted().Bundle(ctx, r.dir.Bundle(), r.Parent, r.verdict.Commit)
+	err := r.store(ctx, func() error {
+		return r.workspace.Trusted().Bundle(context.WithoutCancel(ctx), r.dir.Bundle(), r.Parent, r.verdict.Commit)
+	})
 	if err != nil {
 		r.verdict.Commit = ""
 	}
 	return err
+}
+
+// store writes a part of the run's result. Only a success waits for disk space:
+// any other run's workspace is worth less than the space that it takes.
+func (r *run) store(ctx context.Context, write func() error) error {
+	if r.verdict.Outcome == verdict.Succeeded {
+		return r.despiteFullDisk(ctx, write)
+	}
+	return write()
 }
 
 // Salvage returns the verdict of a run whose runner died, with its cost as last

@@ -111,7 +111,7 @@ func serve(dir record.Dir) error {
 	}
 	// The likely cause is a full disk, and the workspace the likely reason.
 	_ = dir.Tidy()
-	return dir.Finish(v)
+	return r.store(ctx, func() error { return dir.Finish(v) })
 }
 
 func watchForEnd(ctx context.Context, dir record.Dir, stop context.CancelCauseFunc) {

@@ -70,6 +70,8 @@ type run struct {
 	tests   []string
 	// uncaptured is set while the workspace may hold work that no commit does.
 	uncaptured bool
+	// starved is set once the run has had to wait for disk space.
+	starved bool
 }
 
 func newRun(spec Spec, dir record.Dir) *run {
@@ -106,7 +108,7 @@ func (r *run) carryOut(ctx context.Context) verdict.Verdict {
 		r.end(harness.Result{Outcome: verdict.Cancelled, Reason: "cancelled while it ran"})
 	case cause != nil && r.verdict.Outcome != verdict.Succeeded:
 		r.end(harness.Faulted(verdict.Lost, cause.Error()))
-	case r.verdict.Outcome != verdict.Succeeded && r.diskFull():
+	case r.verdict.Outcome != verdict.Succeeded && (r.starved || r.lacks(fullBytes)):
 		// Whatever failed says nothing about the task.
 		r.end(harness.Faulted(verdict.Disk, errDiskFull.Error()))
 	case err != nil:
@@ -165,7 +167,10 @@ func (r *run) attempt(ctx context.Context, agent harness.Agent, prompt string) e
 	if r.end(result); result.Outcome != "" || ctx.Err() != nil {
 		return ctx.Err()
 	}
-	r.awaitSpace(ctx)
+	return r.despiteFullDisk(ctx, func() error { return r.judge(ctx) })
+}
+
+func (r *run) judge(ctx context.Context) error {
 	if err := r.capture(ctx); err != nil {
 		return err
 	}
@@ -194,10 +199,13 @@ func (r *run) verify(ctx context.Context) error {
 		return fmt.Errorf("verify the work: %w", err)
 	}
 	r.verdict.Evidence = evidence
-	if evidence.Grade == "" {
-		r.end(harness.Result{Outcome: verdict.ChecksFailed, Reason: evidence.Cause})
-	} else {
+	switch {
+	case evidence.Grade != "":
 		r.end(harness.Result{Outcome: verdict.Succeeded})
+	case r.lacks(fullBytes):
+		return errDiskFull
+	default:
+		r.end(harness.Result{Outcome: verdict.ChecksFailed, Reason: evidence.Cause})
 	}
 	return nil
 }

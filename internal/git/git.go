@@ -115,6 +115,11 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// Is recognises a full disk, of which git's exit status says nothing.
+func (e *Error) Is(target error) bool {
+	return target == syscall.ENOSPC && (strings.Contains(e.Stderr, "No space left on device") || strings.Contains(e.Stderr, "Out of diskspace"))
+}
+
 // ExitCode returns the status with which git exited, or -1 if err holds none.
 func ExitCode(err error) int {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {

@@ -38,6 +38,15 @@ func (d Dir) Work() string { return d.file("work") }
 // Tidy removes Work, and the spec, whose MCP servers may hold the user's secrets.
 func (d Dir) Tidy() error { return errors.Join(folder.Remove(d.Work()), os.RemoveAll(d.Spec())) }
 
+// FreeBytes returns the space that is left on the folder's disk.
+func (d Dir) FreeBytes() (int64, error) {
+	var disk syscall.Statfs_t
+	if err := syscall.Statfs(string(d), &disk); err != nil {
+		return 0, fmt.Errorf("read the free space of %s: %w", d, err)
+	}
+	return int64(disk.Bavail * uint64(disk.Bsize)), nil
+}
+
 func (d Dir) file(name string) string { return filepath.Join(string(d), name) }
 
 // Lock is held by a runner for as long as it lives, and by a daemon while it
