@@ -11,16 +11,8 @@ import (
 	"github.com/google/renameio/v2"
 
 	"sentinel/dispatch/modeltest"
-	"sentinel/internal/git/gittest"
 	"sentinel/internal/testenv"
 )
-
-// project passes its tests. Each issue N is about a missing file, notes/N.
-var project = gittest.Files{
-	"notes/README":    "One note for each issue.\n",
-	"tests/readme.sh": "test -s notes/README\n",
-	"test.sh":         "for test in tests/*.sh; do\n  sh \"$test\" || { echo \"FAIL $test\"; exit 1; }\ndone\n",
-}
 
 //go:embed agent.sh
 var prelude string

@@ -1,7 +1,7 @@
 // Package rig sets the built sentinel up as a user would, for whole-program
 // tests and benchmarks: a throwaway checkout and origin, the GitHub stand-in, a
-// scripted agent, a fresh HOME and a scrubbed environment. It knows only the
-// public interface, and ends whatever it started.
+// scripted agent, a fresh HOME and a scrubbed environment. It acts only through
+// the public interface, and ends whatever it started.
 //
 //	func TestMain(m *testing.M) { rig.Main(m) }
 //
@@ -83,8 +83,8 @@ func New(t testing.TB, settings ...string) *Rig {
 // NewOn is New with a choice of GitHub.
 func NewOn(t testing.TB, hub githubtest.Options, settings ...string) *Rig {
 	t.Helper()
-	r := &Rig{Checkout: gittest.New(t, project), Shared: t.TempDir(), Speed: 200, t: t}
-	r.Origin = r.Checkout.Origin()
+	r := &Rig{Shared: t.TempDir(), Speed: 200, t: t}
+	r.Checkout, r.Origin = repositories(t)
 	hub.GitDir = r.Origin.Dir
 	r.GitHub = githubtest.New(hub)
 	t.Cleanup(r.GitHub.Close)

@@ -1,13 +1,21 @@
 package rig
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/tidwall/gjson"
+
+	"sentinel/orchestrator/control"
+	"sentinel/orchestrator/journal"
+	"sentinel/orchestrator/statedir"
 )
 
 // patience bounds every wait, so that a hang fails one test and says why.
@@ -59,17 +67,32 @@ type Attempt struct {
 	CostUSD        float64 `json:"cost_usd"`
 }
 
-// Status asks sentinel for its status.
+// Status runs `sentinel status --json`.
 func (r *Rig) Status() (s Status) {
 	r.t.Helper()
 	r.check(json.Unmarshal([]byte(r.Sentinel("status", "--json")), &s))
 	return s
 }
 
+// ask gets what a command would print, at a tenth of the cost of starting it.
+// It is for the questions that waits repeat. There is no answer before the first run.
+func ask[In any](r *Rig, op control.Op[In, control.Raw], in In) []byte {
+	r.t.Helper()
+	answer, err := op.Call(context.Background(), statedir.Dir(r.State), in)
+	if !errors.Is(err, control.ErrNoLedger) {
+		r.check(err)
+	}
+	return answer
+}
+
 // Signal returns an issue's newest signal, or the zero value.
 func (r *Rig) Signal(issue int) Signal {
 	r.t.Helper()
-	for _, s := range slices.Backward(r.Status().Signals) {
+	var status Status
+	if doc := ask(r, control.Status, control.Query{Selection: journal.Selection{Closed: -1}}); doc != nil {
+		r.check(json.Unmarshal(doc, &status))
+	}
+	for _, s := range slices.Backward(status.Signals) {
 		if s.Issue == issue {
 			return s
 		}
@@ -120,10 +143,10 @@ type Event struct {
 func (r *Rig) Events(types ...string) []Event {
 	r.t.Helper()
 	var events []Event
-	for line := range strings.Lines(r.Sentinel("events", "--json")) {
-		e := Event{JSON: line}
-		r.check(json.Unmarshal([]byte(line), &e))
-		if len(types) == 0 || slices.Contains(types, e.Type) {
+	for line := range strings.Lines(string(ask(r, control.Events, journal.Page{UpTo: math.MaxUint64, Limit: math.MaxInt}))) {
+		if len(types) == 0 || slices.Contains(types, gjson.Get(line, "type").Str) {
+			e := Event{JSON: line}
+			r.check(json.Unmarshal([]byte(line), &e))
 			events = append(events, e)
 		}
 	}
