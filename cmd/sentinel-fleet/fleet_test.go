@@ -29,7 +29,6 @@ func TestFleet(t *testing.T) {
 		"task":                    task,
 		"sizes":                   sizes,
 		"cancel with no worker":   cancelWithNoWorker,
-		"workflow ended by hand":  workflowEndedByHand,
 		"worker cannot read repo": workerCannotRead,
 	} {
 		all.Go(func() { t.Run(name, func(t *testing.T) { scenario(newSite(t, temporal), temporal) }) })
@@ -102,7 +101,7 @@ func secrets(s *site, temporal *server) {
 	s.AwaitSignal(issue, "refused", func(signal rig.Signal) bool { return strings.Contains(signal.Reason, "secret") })
 	s.contains(s.Sentinel("logs", strconv.Itoa(issue)), "The work stays on worker ash")
 
-	history := temporal.history(s.workflow(issue))
+	history := temporal.history(s.workflow(strconv.Itoa(issue)))
 	s.contains(string(history), "The note for this issue should say fixed.", "token [REDACTED]", "use [REDACTED]")
 	for _, private := range []string{daemons, workers, variable, "registry-token-of-the-daemon", s.GitHub.Token, s.Checkout.Dir, s.State, `"bundle"`} {
 		if bytes.Contains(history, []byte(private)) {
@@ -128,27 +127,39 @@ func seed(s *site, _ *server) {
 	s.contains(signal.Evidence, "proven")
 }
 
-// A task starts from a commit that was never pushed, and that needs several pieces.
-func task(s *site, _ *server) {
+// A task starts from a commit that was never pushed, and that needs several
+// pieces. Its first run is lost, which uses no attempt.
+func task(s *site, temporal *server) {
 	w := s.worker("ash", 1).start()
-	s.Checkout.Write(gittest.Files{"notes/draft": noise(1500 << 10)})
+	s.Checkout.Write(gittest.Files{"notes/draft": noise(600 << 10)})
 	s.Checkout.Git("add", "notes")
 	s.Checkout.Git("commit", "-qm", "Draft")
-	s.Agent("test -s notes/draft && echo more >>notes/README")
+	s.Agent("hold go; test -s notes/draft && echo more >>notes/README")
 	w.await("taking runs")
-	if err := s.Background(fleetCommand(s.Rig, "kickoff", "Add a line")).Wait(); err != nil {
+	kickoff := s.Background(fleetCommand(s.Rig, "kickoff", "Add a line", "--speed", strconv.Itoa(s.Speed)))
+	s.AwaitRuns(1)
+	if err := temporal.client.TerminateWorkflow(s.t.Context(), s.workflow("task"), "", "by hand"); err != nil {
 		s.t.Fatal(err)
 	}
-	s.contains(s.Checkout.Git("show", s.Status().Signals[0].Branch+":notes/README"), "more")
+	w.await("run lost; its agent is stopped")
+	s.Release("go")
+	if err := kickoff.Wait(); err != nil {
+		s.t.Fatal(err)
+	}
+	signal := s.Status().Signals[0]
+	if len(signal.Attempts) != 1 {
+		s.t.Errorf("the lost run used an attempt: %+v", signal)
+	}
+	s.contains(s.Checkout.Git("show", signal.Branch+":notes/README"), "more")
 }
 
 func sizes(s *site, _ *server) {
 	s.Configure(`{"sentinel.verification.max_change_kb": 100000, "sentinel.escalation.enabled": false}`)
-	s.Agent(`fix; head -c $((SENTINEL_ISSUE == 1 ? 3000000 : 17500000)) /dev/urandom >notes/data`)
+	s.Agent(`fix; head -c $((SENTINEL_ISSUE == 1 ? 600000 : 17500000)) /dev/urandom >notes/data`)
 	fits, over := s.Issue(rig.Fix), s.Issue(rig.Fix)
 	s.worker("ash", 2).start()
 	s.daemon()
-	s.contains(s.Origin.Git("cat-file", "-s", s.Await(fits, "succeeded").Branch+":notes/data"), "3000000")
+	s.contains(s.Origin.Git("cat-file", "-s", s.Await(fits, "succeeded").Branch+":notes/data"), "600000")
 	s.AwaitSignal(over, "too large", func(signal rig.Signal) bool { return strings.Contains(signal.Reason, "a fleet carries 16") })
 }
 
@@ -160,7 +171,7 @@ func cancelWithNoWorker(s *site, temporal *server) {
 	s.daemon()
 	s.placed(running)
 	waiting := s.Issue(rig.Fix)
-	workflow := s.workflow(waiting)
+	workflow := s.workflow(strconv.Itoa(waiting))
 	s.Until("the second run is queued in Temporal", func() bool {
 		_, err := os.Stat(filepath.Join(s.State, "runs", strings.Split(workflow, ".")[0], "started"))
 		return err == nil
@@ -175,21 +186,6 @@ func cancelWithNoWorker(s *site, temporal *server) {
 	w.await("outcome=cancelled")
 	if len(s.Runs()) != 1 {
 		s.t.Errorf("want one agent, got %v", s.Runs())
-	}
-}
-
-func workflowEndedByHand(s *site, temporal *server) {
-	s.Agent("hold go; fix")
-	issue, w := s.Issue(rig.Fix), s.worker("ash", 1).start()
-	s.daemon()
-	s.AwaitRuns(1)
-	if err := temporal.client.TerminateWorkflow(s.t.Context(), s.workflow(issue), "", "by hand"); err != nil {
-		s.t.Fatal(err)
-	}
-	w.await("run lost; its agent is stopped")
-	s.Release("go")
-	if signal := s.Await(issue, "succeeded"); len(signal.Attempts) != 1 {
-		s.t.Errorf("the lost run used an attempt: %+v", signal)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -34,7 +35,7 @@ type server struct {
 
 // newServer chooses a port, and starts nothing.
 func newServer(t testing.TB) *server {
-	s := &server{t: t, program: filepath.Join(testenv.Root(), ".tools", "temporal", "bin", "temporal"), dir: t.TempDir()}
+	s := &server{t: t, program: filepath.Join(testenv.Root(), ".tools", "temporal", "bin", "temporal"), dir: t.TempDir(), port: freePort()}
 	if _, err := os.Stat(s.program); err != nil {
 		const why = "the Temporal server is missing; make test installs it where micromamba is on PATH"
 		if os.Getenv("CI") != "" {
@@ -42,12 +43,24 @@ func newServer(t testing.TB) *server {
 		}
 		t.Skip(why)
 	}
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
-	s.port = free.Addr().(*net.TCPAddr).Port
-	free.Close()
 	t.Cleanup(s.kill)
 	return s
 }
+
+// freePort returns one below the range that the kernel hands out, so that no
+// other test is given it while the server is down.
+func freePort() int {
+	const first, count = 20000, 10000
+	for {
+		port := first + (os.Getpid()*8+int(portsTried.Add(1)))%count
+		if free, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port)); err == nil {
+			free.Close()
+			return port
+		}
+	}
+}
+
+var portsTried atomic.Int32
 
 func (s *server) address() string { return "127.0.0.1:" + strconv.Itoa(s.port) }
 
@@ -60,7 +73,7 @@ func (s *server) start() *server {
 			"--db-filename", filepath.Join(s.dir, "temporal.db"), "--sqlite-pragma", "journal_mode=wal", "--sqlite-pragma", "synchronous=off",
 			// Each partition of each test's task queue would take its own turns at SQLite.
 			"--dynamic-config-value", "matching.numTaskqueueReadPartitions=1", "--dynamic-config-value", "matching.numTaskqueueWritePartitions=1")
-		s.cmd.Env, s.cmd.Stderr = []string{"HOME=" + s.dir}, &said
+		s.cmd.Env, s.cmd.Stderr, s.cmd.SysProcAttr = []string{"HOME=" + s.dir, "GOGC=400"}, &said, ownSession
 		banner := must(s.cmd.StdoutPipe())
 		if err := s.cmd.Start(); err != nil {
 			s.t.Fatal(err)

@@ -94,11 +94,11 @@ func (s *site) say(issue int, text string) {
 	}
 }
 
-// workflow returns that of an issue's latest run.
-func (s *site) workflow(issue int) string {
+// workflow returns that of the latest run of an issue, given by its number, or of a "task".
+func (s *site) workflow(of string) string {
 	var files []string
 	s.Until("a run has a workflow", func() bool {
-		files = must(filepath.Glob(filepath.Join(s.State, "runs", strconv.Itoa(issue)+"-*", "workflow")))
+		files = must(filepath.Glob(filepath.Join(s.State, "runs", of+"-*", "workflow")))
 		return len(files) > 0
 	})
 	return string(must(os.ReadFile(files[len(files)-1])))

@@ -35,9 +35,9 @@ const (
 )
 
 // lease is how long a worker may go unheard before its run is lost. Processes
-// stall no less in a rehearsal, so speed leaves it five seconds.
+// stall no less in a rehearsal, so speed leaves it ten seconds.
 func lease(speed int) time.Duration {
-	return max(2*time.Minute/time.Duration(max(speed, 1)), 5*time.Second)
+	return max(2*time.Minute/time.Duration(max(speed, 1)), 10*time.Second)
 }
 
 // report is what is new in a run. One that arrives twice changes nothing.
