@@ -13,7 +13,7 @@ demo:
 
 test:
 	@.ci/setup test
-	go test -race -vet=off -timeout 12m ./...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off -timeout 12m ./...
 
 lint:
 	@.ci/setup lint
