@@ -92,6 +92,9 @@ func (e call) hasOption(options []getopt.Option, want getopt.Option) answer {
 }
 
 func hasOperand(operands []string, want string, dirs []string) bool {
+	if rest, ok := strings.CutPrefix(want, "$HOME"); ok {
+		want = "~" + rest // As the analysis spells it.
+	}
 	if want = path.Clean(want); want == "." {
 		return coversFolder(operands, dirs)
 	}

@@ -39,6 +39,11 @@ func withoutMagic(pathspec string) (pattern string, excluded bool) {
 	return pathspec, false
 }
 
+func matchesAnyName(pattern string) bool {
+	rest := strings.ReplaceAll(pattern, "*", "")
+	return rest == "" || rest == "?" && pattern != "?"
+}
+
 // everything reports whether a pattern names the working folder, a folder above
 // it, or all that is in one of them.
 func everything(pattern string, dirs []string) bool {
@@ -46,11 +51,15 @@ func everything(pattern string, dirs []string) bool {
 		pattern = "." + rest
 	}
 	pattern = path.Clean(pattern)
-	for base := path.Base(pattern); strings.Trim(base, "*") == ""; base = path.Base(pattern) {
+	for base := path.Base(pattern); matchesAnyName(base); base = path.Base(pattern) {
 		pattern = strings.TrimSuffix(strings.TrimSuffix(pattern, base), "/")
 	}
 	if path.IsAbs(pattern) {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path.Clean(dir)+"/", pattern+"/") })
+	}
+	// The home folder's own path is not known here.
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
+		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasSuffix(path.Clean(dir), "/"+rest) })
 	}
 	return pattern == "" || pattern == "." || path.Base(pattern) == ".."
 }

@@ -4,6 +4,7 @@ package rule
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -79,8 +80,10 @@ func (s subject) fallsUnder(entry string) answer {
 	// With the program unknown, only the other words are evidence. One word is
 	// too little against a variable named for something else, as in $TOOL clean,
 	// and none is enough against one named for a well-known program.
+	// A program in one of the project's folders, as in ./bin/$name, is its own.
 	variable := strings.ToLower(s.Variable)
-	if len(words) == 1 || variable != "" && !strings.Contains(variable, wantName) && (len(words) == 2 || namesProgram(variable)) {
+	local := strings.Contains(s.Args[0], "/") && filepath.IsLocal(s.Args[0]) && shell.Known(path.Dir(s.Args[0]))
+	if len(words) == 1 || local || variable != "" && !strings.Contains(variable, wantName) && (len(words) == 2 || namesProgram(variable)) {
 		return no
 	}
 	if want.covers(identify(slices.Concat(words[:1], s.Args[1:])), s.dirs) == yes {

@@ -91,6 +91,7 @@ func FuzzJudge(f *testing.F) {
 		"git push -uf origin +a:b", "git checkout -- ':(top)' ':!x' ../*", "git stash -- x", "$A pr --repo=x merge -",
 		`f() { local a=("$@"); "${a[@]:1}"; }; f x git ${b:-p}ush`, `printf '%s\0' a | xargs -0 -I% sh -c 'git %'`,
 		"cat <<-E | sh\n\t$(git -c alias.x='!git y' x)\nE", `x=a.b; echo ${x%.*} ${x/a/b} {1..3}{a,b} $'\x41'`,
+		`echo a b | sed 's/^/c & /;s|d|e f|' | awk '{print "g h" $1}' | rev > i; cd j; cp i k; sh k`,
 		`while read -ra w; do eval "${w[-1]}"; done < <(echo a b)`, `zsh -c 'for a (b c) echo ${(f)a}'`,
 	} {
 		f.Add("git push --force", line)

@@ -57,6 +57,10 @@ type analysis struct {
 	in, out *stream
 	// files holds what the line has written, by path.
 	files map[string]*stream
+	// paths holds the last of those paths for each base name.
+	paths map[string]string
+	// moved is set once the line has changed its folder.
+	moved bool
 	// temporaries counts the calls of mktemp.
 	temporaries int
 
@@ -87,6 +91,7 @@ func (a *analysis) walk(line string, p precision) {
 		bytes:     baseBytes + bytesPerByte*len(line),
 		variables: variables{precision: p, values: map[string]variable{}, exported: map[string]bool{}},
 		files:     map[string]*stream{},
+		paths:     map[string]string{},
 		parser:    syntax.NewParser(),
 		dialect:   syntax.LangBash,
 	}
@@ -127,7 +132,7 @@ func (a *analysis) failDepth() {
 
 // record adds a command to the script, unless it is there already.
 func (a *analysis) record(c Command) {
-	c.Delegated, c.Piped = a.delegated, a.in != nil
+	c.Args, c.Delegated, c.Piped = mapped(c.Args, unscrambled), a.delegated, a.in != nil
 	kind := byte('@')
 	for i, set := range [...]bool{c.Wrapper, c.Delegated, c.Interactive, c.Piped} {
 		if set {

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -51,7 +50,9 @@ func (a *analysis) builtin(args []string) bool {
 		// The parser leaves this behind from "time -- command".
 		a.execute(rest)
 		return true
-	case ":", "true", "false", "cd", "test", "[", "exit", "shopt", "wait":
+	case "cd", "pushd", "popd":
+		a.moved = true
+	case ":", "true", "false", "test", "[", "exit", "shopt", "wait":
 		// These print nothing.
 	default:
 		return false
@@ -113,7 +114,7 @@ func (a *analysis) shift(args []string) {
 			for i := 0; i <= len(list) && i < a.possibilities; i++ {
 				shifted = append(shifted, list[i:])
 			}
-		case count > len(list) || slices.Equal(list, []string{Unknown}):
+		case count > len(list) || len(list) == 1 && opaque(list[0]):
 			shifted = append(shifted, list)
 		default:
 			shifted = append(shifted, list[count:])

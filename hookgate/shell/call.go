@@ -51,9 +51,13 @@ func (a *analysis) simple(c *syntax.CallExpr) {
 			return
 		}
 		a.withEnvironment(c.Assigns, func() {
-			if args[0] == Unknown {
+			// In quotes it would be a program's name, and no script.
+			switch _, quoted := sole[*syntax.DblQuoted](c.Args[0]); {
+			case len(args) == 1 && args[0] == scrambled && !quoted:
+				a.fail(errScrambled)
+			case opaque(args[0]):
 				a.unknownProgram(args, a.environmentName(c.Args[0]))
-			} else {
+			default:
 				a.call(args)
 			}
 		})
@@ -118,7 +122,7 @@ func (a *analysis) environmentName(word *syntax.Word) string {
 func (a *analysis) unknownProgram(args []string, variable string) {
 	a.record(Command{Args: args, Variable: variable})
 	a.write(a.out, Unknown+"\n")
-	if i := slices.IndexFunc(args, func(word string) bool { return word != Unknown }); i > 0 {
+	if i := slices.IndexFunc(args, func(word string) bool { return !opaque(word) }); i > 0 {
 		a.execute(args[i:])
 	}
 }
@@ -167,7 +171,7 @@ func (a *analysis) execute(args []string) {
 	a.nested(func() {
 		name := Program(args[0])
 		switch {
-		case args[0] == Unknown:
+		case opaque(args[0]):
 			a.unknownProgram(args, "")
 		case a.writtenScript(args), a.builtin(args), a.shell(name, args), a.wrapper(name, args), a.batch(name, args):
 		default:

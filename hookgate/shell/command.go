@@ -14,7 +14,15 @@ const (
 	// WorkDir stands for the absolute path of the working folder, or of the
 	// top of its repository.
 	WorkDir = "\ufffb"
+	// scrambled is Unknown that a program makes from text in the line. A Script
+	// holds it as plain Unknown.
+	scrambled = "\ufff9" + Unknown
 )
+
+// opaque reports whether nothing at all is known of a word.
+func opaque(word string) bool { return word == Unknown || word == scrambled }
+
+func unscrambled(word string) string { return strings.ReplaceAll(word, scrambled, Unknown) }
 
 // Known reports whether all of a word's text is known.
 func Known(word string) bool {

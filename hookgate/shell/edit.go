@@ -47,7 +47,7 @@ func (a *analysis) slice(p *syntax.ParamExp, lists value) (sliced value) {
 	for _, list := range lists {
 		text := strings.Join(list, " ")
 		switch {
-		case !known || !lengthKnown || spread(p) == "" && !Known(text) || text == Unknown:
+		case !known || !lengthKnown || spread(p) == "" && !Known(text) || opaque(text):
 			sliced = append(sliced, []string{Unknown})
 		case spread(p) != "":
 			sliced = append(sliced, cut(list, offset, length))

@@ -36,7 +36,7 @@ func certainFinds(args []string) (starts []string) {
 		switch {
 		case args[i] == "-maxdepth" || args[i] == "-type" && i+1 < len(args) && args[i+1] == "d":
 			i++
-		case slices.Contains([]string{"-prune", "-depth", "-print", "-print0"}, args[i]):
+		case slices.Contains([]string{"-H", "-L", "-P", "-prune", "-depth", "-print", "-print0"}, args[i]):
 		case strings.HasPrefix(args[i], "-") || args[i] == "!":
 			return nil
 		default:

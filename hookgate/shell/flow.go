@@ -199,7 +199,7 @@ func (a *analysis) forClause(c *syntax.ForClause) {
 			a.list(c.Do)
 		})
 	}
-	if len(lists) > 1 || c.Select || slices.Contains(items, Unknown) {
+	if len(lists) > 1 || c.Select || slices.ContainsFunc(items, opaque) {
 		a.repeat(rounds)
 	} else {
 		rounds()

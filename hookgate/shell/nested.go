@@ -10,7 +10,7 @@ import (
 )
 
 func isShell(name string) bool {
-	switch name {
+	switch language(name) {
 	case "sh", "bash", "rbash", "dash", "ash", "zsh", "ksh", "mksh", "yash", "fish", "csh", "tcsh":
 		return true
 	}
@@ -133,7 +133,7 @@ func (a *analysis) writtenScript(args []string) bool {
 	return true
 }
 
-// language returns an interpreter's name without its version.
+// language returns a shell's or an interpreter's name without its version.
 func language(name string) string { return strings.TrimRight(name, "0123456789.") }
 
 // prompts reports whether an interpreter would wait for a program to be typed.

@@ -25,6 +25,11 @@ func (a *analysis) produce(name string, args []string) {
 			}
 		}
 		a.write(a.out, a.in.content()...)
+	case "cp", "mv":
+		if files := getopt.Spec("").Parse(args).Operands; len(files) == 2 && a.file(files[0]) != nil {
+			content := a.file(files[0]).content()
+			a.write(a.create(files[1], false), content...)
+		}
 	default:
 		if a.out != nil {
 			a.write(a.out, a.printed(name, args)...)
@@ -51,6 +56,10 @@ func (a *analysis) printed(name string, args []string) []string {
 		if len(operands) == 1 && Known(operands[0]) {
 			return []string{path.Dir(strings.TrimSuffix(operands[0], "/")) + "\n"}
 		}
+	case "basename":
+		if len(operands) == 1 && Known(operands[0]) {
+			return []string{path.Base(operands[0]) + "\n"}
+		}
 	case "mktemp":
 		// A name of its own lets the file be followed from write to read.
 		a.temporaries++
@@ -59,9 +68,9 @@ func (a *analysis) printed(name string, args []string) []string {
 		return []string{cmp.Or(strings.Join(args, " "), "y") + "\n"}
 	case "cat":
 		return a.concatenate(operands)
-	case "head", "tail", "sort", "uniq", "grep", "tac":
+	case "head", "tail", "sort", "uniq", "grep", "tac", "envsubst":
 		// These pass on some of their input, so all of it might come out.
-		return a.in.content()
+		return a.inputs(operands)
 	case "base64":
 		if getopt.Spec("d|D|decode").Parse(args).Has("decode") {
 			text := strings.Join(a.concatenate(operands), "")
@@ -69,21 +78,18 @@ func (a *analysis) printed(name string, args []string) []string {
 				return []string{string(decoded)}
 			}
 		}
-	case "sed":
-		if line := sedLine(args); line != Unknown {
-			return []string{beforeQuotes(line) + "\n"}
-		}
-		fallthrough
-	case "tr", "envsubst":
-		// These may well leave the words that matter alone.
-		if content := a.in.content(); !slices.Contains(content, Unknown+"\n") {
-			return slices.Concat(content, []string{Unknown + "\n"})
-		}
-		return a.in.content()
-	case "awk", "gawk":
-		return []string{beforeQuotes(awkLine(args)) + "\n"}
 	}
-	return []string{Unknown + "\n"}
+	return a.guess(name, args, a.inputs(operands))
+}
+
+// inputs returns what a filter reads: those of its operands that are files from
+// the line, or else standard input.
+func (a *analysis) inputs(operands []string) []string {
+	files := slices.DeleteFunc(slices.Clone(operands), func(name string) bool { return a.file(name) == nil })
+	if len(files) == 0 && a.in != nil && a.in.taken {
+		return []string{Unknown + "\n"}
+	}
+	return a.concatenate(files)
 }
 
 func (a *analysis) concatenate(files []string) (pieces []string) {

@@ -38,6 +38,8 @@ func (a *analysis) resolve(name string, fromEnvironment []string) value {
 		case len(list) != 1 || list[0] != inherited:
 		case name == "PWD" || name == "CLAUDE_PROJECT_DIR":
 			v[i] = []string{WorkDir}
+		case name == "HOME":
+			v[i] = []string{"~"}
 		case name == "IFS":
 			v[i] = []string{blanks}
 		case name == "SHELL" || name == "BASH" || name == "0":
@@ -120,7 +122,7 @@ func (a *analysis) element(name string, p *syntax.ParamExp) (lists value) {
 			lists = append(lists, scalar(list...)...)
 		case 0 <= i && i < len(list):
 			lists = append(lists, list[i:i+1])
-		case slices.Contains(list, Unknown):
+		case slices.ContainsFunc(list, opaque):
 			lists = append(lists, []string{Unknown})
 		default:
 			lists = append(lists, nil)
@@ -162,7 +164,7 @@ func (a *analysis) conditional(p *syntax.ParamExp, lists value, in context) (kep
 	for _, list := range lists {
 		text := strings.Join(list, "")
 		missing := len(list) == 0 || text == "" && strings.HasPrefix(op.String(), ":")
-		uncertain := text == Unknown
+		uncertain := opaque(text)
 		used = used || uncertain || missing != alternate
 		switch {
 		case alternate && (missing || uncertain):

@@ -47,7 +47,7 @@ func readings(text string) []string {
 
 // statements parses text. On an error it returns what stands before that.
 func (a *analysis) statements(text string) ([]*syntax.Stmt, error) {
-	text = strings.ReplaceAll(text, Unknown, unknownName)
+	text = strings.ReplaceAll(strings.ReplaceAll(text, scrambled, scrambledName), Unknown, unknownName)
 	stmts, failure := a.parse(text, a.dialect)
 	if failure == nil {
 		return stmts, nil
@@ -72,12 +72,14 @@ func (a *analysis) statements(text string) ([]*syntax.Stmt, error) {
 	return stmts, failure
 }
 
-// unknownName is how the parser is shown Unknown, which may stand where only a
-// name can, as in eval "echo \${$name}".
-const unknownName = "_unknown_text_"
+// These are how the parser is shown Unknown and scrambled, which may stand where
+// only a name can, as in eval "echo \${$name}".
+const unknownName, scrambledName = "_unknown_text_", "_scrambled_text_"
 
 // sourceText undoes that in text taken from the parser.
-func sourceText(text string) string { return strings.ReplaceAll(text, unknownName, Unknown) }
+func sourceText(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, unknownName, Unknown), scrambledName, scrambled)
+}
 
 func (a *analysis) parse(text string, dialect syntax.LangVariant) (stmts []*syntax.Stmt, err error) {
 	if !a.spend(8+len(text)/8, len(text)) {

@@ -62,6 +62,9 @@ func (a *analysis) records(parsed getopt.Args) []string {
 	if descriptor, ok := parsed.Value("u"); ok {
 		in = a.file(descriptorPath + descriptor)
 	}
+	if in != nil {
+		in.taken = true
+	}
 	delimiter := "\n"
 	if given, ok := parsed.Value("d"); ok {
 		delimiter = (given + "\x00")[:1]

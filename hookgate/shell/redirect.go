@@ -109,7 +109,7 @@ func (a *analysis) opened(name string, appending bool) *stream {
 		return nil
 	}
 	if a.first(">" + name) {
-		a.script.Writes = append(a.script.Writes, name)
+		a.script.Writes = append(a.script.Writes, unscrambled(name))
 	}
 	return a.create(name, appending)
 }

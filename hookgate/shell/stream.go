@@ -10,7 +10,12 @@ import (
 
 // A stream is what commands might write to a pipe or a file, a piece for each
 // write. Nothing is known of a nil stream.
-type stream struct{ pieces []string }
+type stream struct {
+	pieces []string
+	// taken is set once read has been given it. It then feeds a loop, and not the
+	// programs inside that.
+	taken bool
+}
 
 // maxPieces is the most pieces that are also considered one by one.
 const maxPieces = 16
@@ -95,15 +100,28 @@ func (a *analysis) file(name string) *stream {
 	case "/dev/null":
 		return &stream{}
 	}
-	return a.files[path.Clean(name)]
+	name = fileKey(name)
+	if s := a.files[name]; s != nil {
+		return s
+	}
+	// After a cd, the same file goes by a longer or a shorter path.
+	if other := a.paths[path.Base(name)]; a.moved && (strings.HasSuffix(other, "/"+name) || strings.HasSuffix(name, "/"+other)) {
+		return a.files[other]
+	}
+	return nil
+}
+
+func fileKey(name string) string {
+	return path.Clean(strings.TrimPrefix(name, WorkDir+"/"))
 }
 
 // create returns the stream of a file that is opened for writing.
 func (a *analysis) create(name string, appending bool) *stream {
-	name = path.Clean(name)
+	name = fileKey(name)
 	if !Known(path.Base(name)) {
 		return nil // Two unknown names need not be one file.
 	}
+	a.paths[path.Base(name)] = name
 	if !appending {
 		a.files[name] = &stream{}
 	} else if a.files[name] == nil {

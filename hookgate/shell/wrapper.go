@@ -32,8 +32,13 @@ type wrapping struct {
 	verbs string
 	// operands is how many stand before the command.
 	operands int
+	// start holds the words after which the command stands, if any number of
+	// operands may come before it.
+	start string
 	// joined is set if the command's words are joined and given to a shell.
 	joined bool
+	// several is set if each operand is a command line of its own.
+	several bool
 	// permutes is set if options may follow operands. Those are no command,
 	// unless the wrapper says how many stand before one.
 	permutes bool
@@ -41,7 +46,7 @@ type wrapping struct {
 
 func wrappingOf(name string) (w wrapping, ok bool) {
 	switch name {
-	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "nocorrect", "winpty":
+	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "nocorrect", "winpty", "entr":
 	case "command":
 		w.options = "v|V|query"
 	case "exec":
@@ -62,6 +67,16 @@ func wrappingOf(name string) (w wrapping, ok bool) {
 		w.options = "i|input= o|output= e|error="
 	case "caffeinate":
 		w.options = "t= w="
+	case "xcrun":
+		w.options = "sdk= toolchain= f|find|query"
+	case "watchexec":
+		w = wrapping{role: acting, options: "e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal= shell=", joined: true}
+	case "hyperfine", "concurrently":
+		w = wrapping{role: acting, options: "p|s|c|prepare|setup|cleanup|conclude|command= w|warmup= r|runs= n|names=", several: true}
+	case "perf":
+		w = wrapping{role: acting, verbs: "stat record trace", options: "e|event= o|output= r|repeat= F|freq= p|pid= call-graph="}
+	case "unshare":
+		w = wrapping{role: acting, options: "map-user= map-group= R|root= w|wd= S|setuid= G|setgid= propagation="}
 	case "watch":
 		w.options, w.joined = "n|interval= q|equexit= d|differences? x|exec", true
 	case "sudo", "doas", "pkexec":
@@ -89,18 +104,22 @@ func wrappingOf(name string) (w wrapping, ok bool) {
 		w = wrapping{role: acting, options: "u|unit= p|property= E|setenv= working-directory="}
 	case "strace", "ltrace":
 		w = wrapping{role: acting, options: "a= b= e= E= I= o|output= O= p= P= s= S= u= X="}
-	case "fakeroot", "unshare", "prlimit", "eatmydata", "firejail", "valgrind", "torsocks", "dbus-run-session":
+	case "fakeroot", "prlimit", "eatmydata", "firejail", "valgrind", "torsocks", "dbus-run-session":
 		w.role = acting
 	case "proxychains", "proxychains4", "sshpass", "ssh-agent", "xvfb-run":
 		w = wrapping{role: acting, options: "f= p= P= t= n|server-num= s|server-args="}
 	case "npx", "bunx", "uvx", "cross-env", "dotenv":
 		w = wrapping{role: runner, options: "p|package= c|call|command= from= with= e= w|workspace="}
-	case "npm", "pnpm", "yarn", "bundle", "mise", "asdf", "pyenv", "rbenv":
+	case "npm", "pnpm", "yarn", "bundle", "asdf", "pyenv", "rbenv":
 		w = wrapping{role: runner, verbs: "exec x dlx", options: "p|package= c|call|command= C|dir= F|filter= prefix= cwd= workspace="}
 	case "uv", "poetry", "pipenv", "pdm", "hatch", "pipx", "pixi", "rye", "conda", "mamba", "micromamba":
 		w = wrapping{role: runner, verbs: "run", options: "with= with-requirements= p|python= project= C|directory= package= extra= group= env-file= n|name= prefix= e|environment="}
-	case "direnv":
-		w = wrapping{role: runner, verbs: "exec", operands: 1}
+	case "direnv", "rustup":
+		w = wrapping{role: runner, verbs: "exec run", operands: 1}
+	case "mise":
+		w = wrapping{role: runner, verbs: "exec x", options: "c|command= C|cd=", start: "--"}
+	case "nix":
+		w = wrapping{role: runner, verbs: "develop shell", start: "-c --command"}
 	case "nix-shell":
 		w = wrapping{role: runner, options: "run|command=", permutes: true}
 	default:
@@ -133,6 +152,13 @@ func (a *analysis) wrapper(name string, args []string) bool {
 	if split, ok := parsed.Value("split-string"); ok {
 		at := slices.IndexFunc(args, func(word string) bool { return strings.HasSuffix(word, split) })
 		source, hasSource = "env "+split+" "+quoteAll(args[at+1:]), true
+	} else if w.several {
+		for _, o := range parsed.Options {
+			if o.Name == "command" {
+				inner = append(inner, o.Value)
+			}
+		}
+		source, hasSource = strings.Join(inner, "\n"), true
 	} else if w.joined && !hasSource && !parsed.Has("exec") {
 		source, hasSource = strings.Join(inner, " "), true
 	} else if len(inner) == 0 && !hasSource && (name == "su" || parsed.Has("shell")) {
@@ -159,6 +185,9 @@ func (a *analysis) wrapper(name string, args []string) bool {
 
 // parse returns the wrapper's options, with the command as the operands.
 func (w wrapping) parse(args []string) (parsed getopt.Args, ok bool) {
+	if w.several {
+		return w.options.Parse(args), true
+	}
 	if w.permutes {
 		parsed = w.options.Parse(args)
 		// BSD's script takes a file and then a command, whose options are its own.
@@ -177,6 +206,9 @@ func (w wrapping) parse(args []string) (parsed getopt.Args, ok bool) {
 			return parsed, false
 		}
 		skip++
+	}
+	if i := slices.IndexFunc(args, func(word string) bool { return slices.Contains(strings.Fields(w.start), word) }); i >= 0 {
+		return getopt.Args{Operands: args[i+1:]}, true
 	}
 	for ; skip > 0 && len(parsed.Operands) > 0; skip-- {
 		more := w.options.Leading(parsed.Operands[1:])
