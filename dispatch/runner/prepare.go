@@ -70,7 +70,8 @@ func (r *run) confine(p part) (*sandbox.Sandbox, error) {
 		Env:      r.allowed,
 		Dir:      r.scratch(string(p) + "-scratch"),
 		CacheDir: r.cacheDir(),
-		Read:     slices.Concat([]string{filepath.Join(r.Mirror, "objects"), r.filesDir(p), gate[0]}, r.program.read),
+		Objects:  filepath.Join(r.Mirror, "objects"),
+		Read:     slices.Concat([]string{r.filesDir(p), gate[0]}, r.program.read),
 		Write:    []string{r.channelDir(), r.homeDir(p)},
 		Hide:     []string{r.StateDir, r.Config.Root, r.Config.Signing.Key, r.Config.Sentinel.App.KeyFile, r.Config.Sentinel.Fleet.KeyFile},
 	})

@@ -24,7 +24,15 @@ const (
 )
 
 // isolation has no --new-session: the keeper has left the terminal already.
-var isolation = []string{"--unshare-all", "--share-net", "--die-with-parent", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"}
+var isolation = []string{"--unshare-all", "--share-net", "--die-with-parent", "--cap-drop", "ALL"}
+
+var (
+	kernelFiles = []string{"--proc", "/proc", "--dev", "/dev"}
+	gitDevices  = []string{"--dev-bind", "/dev/null", "/dev/null", "--dev-bind", "/dev/urandom", "/dev/urandom"}
+)
+
+// systemPath has the system's own programs, which need no toolchain.
+const systemPath = "/usr/bin:/bin"
 
 // bubblewrap is the built-in sandbox. It uses no option newer than version 0.4.
 type bubblewrap struct {
@@ -33,8 +41,11 @@ type bubblewrap struct {
 	env     environ.Map
 	// home is the user's own path, so that toolchains are where they expect to be.
 	home string
-	// common is what every command sees.
-	common     layout
+	// common is what every command sees, but those of a bare room.
+	common layout
+	// bare is all that the system's own git needs, and nil if PATH has another git.
+	// Mounts are most of what a short command costs.
+	bare       layout
 	empty      string
 	canOverlay func() bool
 }
@@ -50,6 +61,9 @@ func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
 	}
 	b.common.showSystem(env)
 	b.common.showToolchains(toolchain.Find(env, o.Hide))
+	if git, _ := toolchain.LookPath("git", env["PATH"]); slices.Contains(filepath.SplitList(systemPath), filepath.Dir(git)) {
+		b.bare = b.common.forProgram(git)
+	}
 	var ok bool
 	if b.home, ok = b.common.follow(env["HOME"]); !ok || b.home == "/" || b.home == "/tmp" || b.common[b.home].showsHost() {
 		b.home = spareHome
@@ -63,16 +77,28 @@ func newBubblewrap(o Options, env environ.Map) (*bubblewrap, error) {
 
 func overlayProof(o Options) string { return filepath.Join(o.CacheDir, "overlay-works") }
 
+func (b *bubblewrap) isBare(r *room) bool { return r.role == Git && b.bare != nil }
+
 func (b *bubblewrap) furnish(r *room) error {
+	if b.isBare(r) {
+		return nil
+	}
+	if err := r.makeFolders(b.options.Dir); err != nil {
+		return err
+	}
 	return errors.Join(r.keepPythonPackages(b.home), r.openCache(b.options.CacheDir, b.canOverlay))
 }
 
 func (b *bubblewrap) command(ctx context.Context, r *room, g grant, argv []string) (*exec.Cmd, error) {
-	l, err := b.layout(r, g)
+	l, devices := b.common, kernelFiles
+	if b.isBare(r) {
+		l, devices = b.bare, gitDevices
+	}
+	l, err := b.layout(l, r, g)
 	if err != nil {
 		return nil, err
 	}
-	argv = slices.Concat([]string{b.program}, isolation, l.arguments(b.empty), []string{"--chdir", g.dir, "--"}, argv)
+	argv = slices.Concat([]string{b.program}, isolation, devices, l.arguments(b.empty), []string{"--chdir", g.dir, "--"}, argv)
 	cmd, cache := keeper.Command(ctx, "", argv...), ""
 	if r.cache != nil {
 		cache = cachePlace
@@ -83,12 +109,14 @@ func (b *bubblewrap) command(ctx context.Context, r *room, g grant, argv []strin
 			}
 		}
 	}
-	cmd.Env = roomEnv(b.env, b.home, "/tmp", cache).List()
+	if cmd.Env = []string{"PATH=" + systemPath}; !b.isBare(r) {
+		cmd.Env = roomEnv(b.env, b.home, "/tmp", cache).List()
+	}
 	return cmd, nil
 }
 
-func (b *bubblewrap) layout(r *room, g grant) (layout, error) {
-	l := maps.Clone(b.common)
+func (b *bubblewrap) layout(base layout, r *room, g grant) (layout, error) {
+	l := maps.Clone(base)
 	// Outer writable folders come first, so that follow knows them.
 	for _, path := range slices.Sorted(slices.Values(g.write)) {
 		l.show(path, writable)
@@ -103,9 +131,11 @@ func (b *bubblewrap) layout(r *room, g grant) (layout, error) {
 	if _, ok := l["/"]; ok {
 		return nil, errors.New("the whole file system cannot be shown or hidden")
 	}
-	l["/tmp"] = mount{private, r.tmp}
-	l["/var/tmp"] = mount{kind: fresh}
-	l[b.home] = mount{private, r.home}
+	if !b.isBare(r) {
+		l["/tmp"] = mount{private, r.tmp}
+		l["/var/tmp"] = mount{kind: fresh}
+		l[b.home] = mount{private, r.home}
+	}
 	if r.cache != nil {
 		l[cachePlace] = mount{private, r.cache.Dir}
 	}

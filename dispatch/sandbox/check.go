@@ -51,7 +51,7 @@ func try(ctx context.Context, cfg config.Sandbox) error {
 	defer s.Close()
 	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
 	defer cancel()
-	cmd := s.Command(ctx, Git, work, "/bin/sh", "-c", ": >ran")
+	cmd := s.Command(ctx, Verify, work, "/bin/sh", "-c", ": >ran")
 	output := process.NewOutput(1000, 1000)
 	cmd.Stdout, cmd.Stderr = output, output
 	if err := cmd.Run(); err != nil {

@@ -15,7 +15,8 @@ import (
 func TestAnAgentReadsOnlyWhatIsShown(t *testing.T) {
 	m := newMachine(t)
 	policy := m.write(m.state+"/runs/1/policy.json", "policy")
-	m.options.Read = []string{policy}
+	object := m.write(m.state+"/mirror/objects/pack", "object")
+	m.options.Read, m.options.Objects = []string{policy}, filepath.Dir(object)
 	var decoys []string
 	for _, path := range []string{
 		m.home + "/.ssh/id_ed25519", m.home + "/.config/gh/hosts.yml", m.home + "/.npmrc", m.home + "/.claude/.credentials.json",
@@ -28,8 +29,11 @@ func TestAnAgentReadsOnlyWhatIsShown(t *testing.T) {
 	b := m.open()
 	for _, role := range []Role{Agent, Verify, Base, Git} {
 		b.cannotRead(role, append(decoys, "shortcut", "../spec.json", "/proc/1/root"+decoys[0])...)
-		b.expect(role, "hellopolicy", `cat README "$1"`, policy)
+		b.expect(role, "helloobject", `cat README "$1"`, object)
 	}
+	b.expect(Verify, "policy", `cat "$1"`, policy)
+	b.cannotRead(Git, policy, "/etc/passwd")
+	b.cannotWrite(Git, object, "../verdict.json", "/tmp/new")
 	b.expect(Agent, "", `for d in /run/*.pid /run/lock /var/lib /var/log /boot /etc/ssh /etc/shadow /etc/ssl/private; do [ ! -e "$d" ] || echo "$d"; done`)
 }
 
@@ -140,10 +144,11 @@ func TestNameResolutionAndTLSRootsAreTheHosts(t *testing.T) {
 
 func TestAnAgentHasNoPrivilegeAndSeesNoOtherProcess(t *testing.T) {
 	b := newMachine(t).open()
+	b.run(Verify, "true")
 	b.run(Base, `touch "$XDG_CACHE_HOME"`)
 	must(t, b.Finish(Base))
-	// Agent's keeper now holds capabilities for the overlay, and Git's none.
-	for _, role := range []Role{Agent, Git} {
+	// Agent's keeper now holds capabilities for the overlay, and Verify's none.
+	for _, role := range []Role{Agent, Verify} {
 		b.expect(role, "0000000000000000", `grep -E '^Cap(Prm|Eff|Amb)' /proc/self/status | cut -f2 | sort -u`)
 		b.expect(role, "1", `grep NoNewPrivs /proc/self/status | cut -f2`)
 		b.expect(role, "", `for f in /proc/sys/kernel/core_pattern /proc/sysrq-trigger; do [ ! -w $f ] || echo $f; done`)

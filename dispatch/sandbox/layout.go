@@ -114,7 +114,9 @@ func (l layout) simplify() {
 		case link:
 			needed = !outer.showsHost()
 		case hidden, masked:
-			needed = outer.showsHost() || slices.ContainsFunc(places, func(p string) bool { return p != place && folder.Within(p, place) })
+			// The root is empty and read-only already.
+			holds := func(p string) bool { return p != place && folder.Within(p, place) }
+			needed = outer.showsHost() || outer != mount{} && slices.ContainsFunc(places, holds)
 		}
 		if !needed {
 			delete(l, place)

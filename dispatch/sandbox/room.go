@@ -16,7 +16,8 @@ import (
 // install for a user, since their usual places are read-only.
 const installed = ".installed"
 
-// room is a role's private space. Its paths are the host's.
+// room is a role's private space. Its paths are the host's, and empty for a role
+// that needs none.
 type room struct {
 	role           Role
 	dir, home, tmp string
@@ -24,13 +25,12 @@ type room struct {
 	cache *buildcache.View
 }
 
-func newRoom(scratch string, role Role) (*room, error) {
-	dir, err := os.MkdirTemp(scratch, string(role)+"-")
-	if err != nil {
-		return nil, err
+func (r *room) makeFolders(scratch string) (err error) {
+	if r.dir, err = os.MkdirTemp(scratch, string(r.role)+"-"); err != nil {
+		return err
 	}
-	r := &room{role: role, dir: dir, home: filepath.Join(dir, "home"), tmp: filepath.Join(dir, "tmp")}
-	return r, errors.Join(os.Mkdir(r.home, 0o700), os.Mkdir(r.tmp, 0o700))
+	r.home, r.tmp = filepath.Join(r.dir, "home"), filepath.Join(r.dir, "tmp")
+	return errors.Join(os.Mkdir(r.home, 0o700), os.Mkdir(r.tmp, 0o700))
 }
 
 // openCache gives the room its view of the shared caches.

@@ -30,8 +30,8 @@ const (
 	Verify Role = "verify"
 	// Base is a check of the unchanged base. Only its caches are shared.
 	Base Role = "base"
-	// Git is sentinel's own git in a clone that the agent has touched. It has no
-	// build caches, so it starts fastest.
+	// Git is sentinel's own git in a clone that the agent has touched. It gets only
+	// what git needs, so it starts fastest.
 	Git Role = "git"
 )
 
@@ -44,7 +44,9 @@ type Options struct {
 	Dir string
 	// CacheDir holds the shared build caches, in build/. Empty means none are shared.
 	CacheDir string
-	// Read is shown read-only to every role, and Write is writable for Agent
+	// Objects, if set, is the folder that clones borrow from. Every role reads it.
+	Objects string
+	// Read is shown read-only to every role but Git, and Write is writable for Agent
 	// alone. A path is shown from the first command at which it exists.
 	Read, Write []string
 	// Hide stays out of sight wherever it lies, but for what is named inside it.
@@ -129,22 +131,28 @@ func (s *Sandbox) command(ctx context.Context, role Role, dir string, argv []str
 	if err != nil {
 		return nil, err
 	}
-	o := s.options
-	g := grant{dir, slices.Concat(o.Read, o.Config.Read), append([]string{dir}, o.Config.Write...)}
+	return s.confiner.command(ctx, r, s.options.grant(role, dir), argv)
+}
+
+func (o Options) grant(role Role, dir string) grant {
+	g := grant{dir: dir, read: slices.Clone(o.Config.Read), write: append([]string{dir}, o.Config.Write...)}
+	if o.Objects != "" {
+		g.read = append(g.read, o.Objects)
+	}
+	if role != Git {
+		g.read = append(g.read, o.Read...)
+	}
 	if role == Agent {
 		g.write = append(g.write, o.Write...)
 	}
-	return s.confiner.command(ctx, r, g, argv)
+	return g
 }
 
 func (s *Sandbox) room(role Role) (*room, error) {
 	if r := s.rooms[role]; r != nil {
 		return r, nil
 	}
-	r, err := newRoom(s.options.Dir, role)
-	if err != nil {
-		return nil, err
-	}
+	r := &room{role: role}
 	if err := s.confiner.furnish(r); err != nil {
 		return nil, errors.Join(err, r.remove())
 	}

@@ -4,19 +4,22 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"sentinel/dispatch/sandbox/toolchain"
 	"sentinel/internal/environ"
 )
 
-// systemPaths hold programs and libraries.
-var systemPaths = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store
-	/sys/devices/system/cpu /sys/fs/cgroup`)
+// programPaths hold programs and libraries, and tell the linker of them.
+var programPaths = strings.Fields(`/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/store /etc/ld.so.cache /etc/ld-musl-*`)
+
+// limitPaths tell a build how many processors and how much memory it has.
+var limitPaths = []string{"/sys/devices/system/cpu", "/sys/fs/cgroup"}
 
 // etcNames are the parts of /etc that builds need. The rest, where services keep
 // their keys and operators their tokens, is left out.
-var etcNames = strings.Fields(`alternatives ld.so.cache ld-musl-* passwd group nsswitch.conf hosts resolv.conf
+var etcNames = strings.Fields(`alternatives passwd group nsswitch.conf hosts resolv.conf
 	services protocols localtime os-release mime.types fonts
 	java java-* maven php R mono
 	ssl/certs ssl/cert.pem ssl/ca-bundle.pem ssl/openssl.cnf pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf
@@ -29,17 +32,19 @@ var settingsFolders = []string{"/usr/local/etc", "/usr/local/ssl", "/usr/etc", "
 var certificateVariables = strings.Fields(`SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE
 	CURL_CA_BUNDLE GIT_SSL_CAINFO PIP_CERT CARGO_HTTP_CAINFO NIX_SSL_CERT_FILE npm_config_cafile`)
 
-// showSystem adds the system, with name resolution and TLS roots.
-func (l layout) showSystem(env environ.Map) {
-	for _, path := range systemPaths {
-		l.show(path, readOnly)
-	}
-	for _, name := range etcNames {
-		paths, _ := filepath.Glob("/etc/" + name)
+func (l layout) showMatches(prefix string, patterns []string) {
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob(prefix + pattern)
 		for _, path := range paths {
 			l.show(path, readOnly)
 		}
 	}
+}
+
+// showSystem adds the system, with name resolution and TLS roots.
+func (l layout) showSystem(env environ.Map) {
+	l.showMatches("", slices.Concat(programPaths, limitPaths))
+	l.showMatches("/etc/", etcNames)
 	for _, name := range certificateVariables {
 		for _, path := range filepath.SplitList(env[name]) {
 			if filepath.IsAbs(path) {
@@ -48,6 +53,7 @@ func (l layout) showSystem(env environ.Map) {
 		}
 	}
 	l.showTool("/usr/etc")
+	l.showTool("/usr/local")
 	for _, dir := range settingsFolders {
 		l.hidePrivate(dir)
 	}
@@ -55,6 +61,19 @@ func (l layout) showSystem(env environ.Map) {
 		// Root needs no capability to write kernel settings.
 		l["/proc/sys"] = mount{readOnly, "/proc/sys"}
 	}
+}
+
+// forProgram returns no more than one of the system's programs needs, with all
+// that l hides still hidden.
+func (l layout) forProgram(path string) layout {
+	bare := layout{}
+	bare.showMatches("", append([]string{path}, programPaths...))
+	for place, m := range l {
+		if m.kind == hidden || m.kind == masked {
+			bare[place] = m
+		}
+	}
+	return bare
 }
 
 func (l layout) showToolchains(tools toolchain.Set) {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -73,6 +74,13 @@ func TestToolchainsUnderHomeWork(t *testing.T) {
 		script, want := furnishHome(m)
 		m.open().expect(Agent, want, script)
 	})
+}
+
+func TestGitMayBeAToolchainsOwn(t *testing.T) {
+	m := newMachine(t)
+	m.write(m.home+"/brew/lib/git", "its own")
+	m.onPath(filepath.Dir(m.write(m.home+"/brew/bin/git", "#!/bin/sh\ncat ~/brew/lib/git")))
+	m.open().expect(Git, "its own", "git")
 }
 
 func TestToolchainsComeWithoutTheirCredentials(t *testing.T) {

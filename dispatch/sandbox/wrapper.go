@@ -47,6 +47,9 @@ func newWrapper(o Options, env environ.Map) (*wrapper, error) {
 }
 
 func (w *wrapper) furnish(r *room) error {
+	if err := r.makeFolders(w.options.Dir); err != nil {
+		return err
+	}
 	// The room's path may leave no space for a socket's name.
 	tmp, err := os.MkdirTemp("/tmp", "sentinel-")
 	if err != nil {

@@ -37,6 +37,9 @@ func (w *Workspace) Capture(ctx context.Context, run Exec, message string) (stri
 	if err != nil {
 		return "", fmt.Errorf("reading the agent's work: %w", err)
 	}
+	if tree == w.parent {
+		return "", nil
+	}
 	commit, err := w.store.commit(tree, w.parent, message)
 	if err != nil {
 		return "", err
@@ -77,7 +80,8 @@ func (w *Workspace) untouched(c Change) bool {
 	return err == nil && git.ObjectID("blob", content) == c.oldObject
 }
 
-// snapshot brings the working tree into the store and returns its id.
+// snapshot brings the working tree into the store and returns its id, or the
+// parent's if it is plain that they do not differ.
 func (w *Workspace) snapshot(ctx context.Context, run Exec) (string, error) {
 	// The workspace is the one place that is sure to be writable in the sandbox.
 	gitFolder := ".sentinel-capture-" + rand.Text()
@@ -92,7 +96,7 @@ func (w *Workspace) snapshot(ctx context.Context, run Exec) (string, error) {
 	defer os.Remove(out.Name())
 	defer out.Close()
 
-	cmd := run(ctx, w.Dir, "sh", "-c", captureScript, "capture", gitFolder, w.parent)
+	cmd := run(ctx, w.Dir, "sh", "-c", captureScript, "capture", gitFolder, w.parent, w.seed)
 	cmd.Stdout = out
 	if err := git.Wait(ctx, cmd, "add"); err != nil {
 		return "", err
@@ -105,6 +109,9 @@ func (w *Workspace) snapshot(ctx context.Context, run Exec) (string, error) {
 	tree := strings.TrimSuffix(string(line), "\n")
 	if err != nil || !git.IsID(tree) {
 		return "", fmt.Errorf("got %q in place of a tree id; sandbox.command must pass output through unchanged", line)
+	}
+	if tree == w.parent {
+		return tree, nil
 	}
 	return tree, w.store.receive(ctx, out)
 }

@@ -34,8 +34,8 @@ type Workspace struct {
 	// Seeded is false if there was no seed, or if it no longer applies.
 	Seeded bool
 
-	parent string
-	store  *Store
+	parent, seed string
+	store        *Store
 }
 
 // Create makes a workspace, in the place of any earlier one.
@@ -48,14 +48,14 @@ func Create(ctx context.Context, spec Spec) (*Workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("workspace %s: %w", dir, err)
 	}
-	w := &Workspace{Dir: dir, parent: spec.Parent, store: store}
+	w := &Workspace{Dir: dir, parent: spec.Parent, seed: spec.Seed, store: store}
 	if err := store.Checkout(ctx, dir, spec.Parent); err != nil {
 		return nil, err
 	}
 	if spec.Seed == "" {
 		return w, nil
 	}
-	if w.Seeded = w.seed(ctx, spec.Seed) == nil; !w.Seeded {
+	if w.Seeded = w.applySeed(ctx) == nil; !w.Seeded {
 		// A seed is a head start, not a requirement: drop what it left.
 		return w, store.Checkout(ctx, dir, spec.Parent)
 	}
@@ -77,18 +77,18 @@ func Open(spec Spec) (*Workspace, error) {
 	if _, err := os.Stat(store.index(dir)); err != nil {
 		return nil, fmt.Errorf("workspace %s was never completed: %w", dir, err)
 	}
-	return &Workspace{Dir: dir, parent: spec.Parent, store: store}, nil
+	return &Workspace{Dir: dir, parent: spec.Parent, seed: spec.Seed, store: store}, nil
 }
 
 // Trusted returns the repository that holds the captured commits.
 func (w *Workspace) Trusted() *Store { return w.store }
 
-func (w *Workspace) seed(ctx context.Context, seed string) error {
-	if !git.IsID(seed) {
+func (w *Workspace) applySeed(ctx context.Context) error {
+	if !git.IsID(w.seed) {
 		return os.ErrInvalid
 	}
 	var patch bytes.Buffer
-	if err := w.store.repo.Pipe(ctx, nil, &patch, "diff", "--binary", w.parent+"..."+seed, "--"); err != nil {
+	if err := w.store.repo.Pipe(ctx, nil, &patch, "diff", "--binary", w.parent+"..."+w.seed, "--"); err != nil {
 		return err
 	}
 	return w.store.over(w.Dir).Pipe(ctx, &patch, nil, "apply", "--3way", "--whitespace=nowarn")

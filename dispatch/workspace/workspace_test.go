@@ -94,6 +94,8 @@ func TestCapture(t *testing.T) {
 		"undone":              {edit + "git commit -qam x; git revert --no-edit HEAD", ""},
 		"same size and time":  {"cp -p a.txt ../old;" + edit + "touch -r ../old a.txt", edited},
 		"uncommitted":         {edit + "rm src/b.txt; chmod -x run.sh; : >'ü b'", edited + ", M run.sh 10, D src/b.txt 0, A ü b 0"},
+		"only a mode":         {"chmod -x run.sh", "M run.sh 10"},
+		"only a deletion":     {"rm a.txt", "D a.txt 0"},
 		"commits":             {"echo s >s; git add s; git commit -qm s; git rm -q s;" + edit + "git commit -qam x", edited},
 		"branch":              {"git switch -qc other;" + edit + "git commit -qam x", edited},
 		"detached":            {"git switch -q --detach;" + edit, edited},
