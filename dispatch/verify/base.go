@@ -4,16 +4,15 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
 
-	"sentinel/dispatch/sandbox"
 	"sentinel/dispatch/verdict"
 	"sentinel/dispatch/verify/runlog"
 )
@@ -25,12 +24,10 @@ const (
 	lockRetry   = 20 * time.Millisecond
 )
 
-func (v *verification) base() tree { return tree{verdict.BaseTree, v.Base} }
-
-// onBase returns how a command ends on the base. Of all the runs that ask, in
+// onBase returns how a step ends on the base. Of all the runs that ask, in
 // any process, one runs it and the others wait for its answer.
-func (v *verification) onBase(ctx context.Context, kind verdict.CheckKind, command string) (*run, error) {
-	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %s %q", v.Base, v.Commands.Setup, kind, command)))
+func (v *verification) onBase(ctx context.Context, s step) (*run, error) {
+	key := fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s %q %q", v.Base, v.Commands.Setup, s)))
 	if r := v.baseRuns[key]; r != nil {
 		return r, nil
 	}
@@ -47,13 +44,10 @@ func (v *verification) onBase(ctx context.Context, kind verdict.CheckKind, comma
 
 	r := loadRun(file)
 	if r != nil {
-		v.record(verdict.BaseTree, kind, r)
+		v.record(verdict.BaseTree, r)
 	} else {
 		var err error
-		r, err = v.try(ctx, v.base(), kind, command)
-		// Finishing shares the build caches, and drops what the set-up left in HOME.
-		v.checkedOut = ""
-		if err = errors.Join(err, v.Sandbox.Finish(sandbox.Base)); err != nil {
+		if r, err = v.try(ctx, v.base(), s); err != nil {
 			return nil, err
 		}
 		if err := saveRun(file, r); err != nil {
@@ -83,6 +77,9 @@ func loadRun(file string) *run {
 }
 
 func saveRun(file string, r *run) error {
+	if !r.passed() && strings.Contains(strings.ToLower(r.Output), "no space left on device") {
+		return nil // it says nothing about the base
+	}
 	old, _ := os.ReadDir(filepath.Dir(file)) // tidying may fail unnoticed
 	for _, entry := range old {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepPass {
@@ -94,16 +91,4 @@ func saveRun(file string, r *run) error {
 		return err
 	}
 	return renameio.WriteFile(file, content, 0o600)
-}
-
-// prepareResult checks out the result. If its set-up fails, the base shows
-// whether the change or the machine is to blame.
-func (v *verification) prepareResult(ctx context.Context) error {
-	err := v.prepare(ctx, v.result())
-	if errors.As(err, new(setupError)) {
-		if err := errors.Join(v.prepare(ctx, v.base()), v.Sandbox.Finish(sandbox.Base)); err != nil {
-			return err
-		}
-	}
-	return err
 }

@@ -12,52 +12,55 @@ import (
 // check runs the tests and lint on the result. It returns each test command's
 // run, or else why the result is rejected.
 func (v *verification) check(ctx context.Context) (suites []*run, rejection string, err error) {
-	if len(v.Commands.Test)+len(v.Commands.Lint) == 0 {
+	// Tests come first, since a linter may rewrite the files that they should see.
+	all := slices.Concat(steps(verdict.Test, v.Commands.Test), steps(verdict.Lint, v.Commands.Lint))
+	if len(all) == 0 {
 		return nil, "", nil
 	}
-	if err := v.prepareResult(ctx); err != nil {
-		return nil, "", err
-	}
-	// Tests come first, since a linter may rewrite the files that they should see.
-	if suites, err = v.tryAll(ctx, verdict.Test, v.Commands.Test); err != nil {
-		return nil, "", err
-	}
-	lints, err := v.tryAll(ctx, verdict.Lint, v.Commands.Lint)
+	runs, err := v.runOnResult(ctx, all)
 	if err != nil {
 		return nil, "", err
 	}
-	for i := range suites {
-		if suites[i], rejection, err = v.weigh(ctx, suites[i]); rejection != "" || err != nil {
+	for _, r := range runs {
+		if r.Kind == verdict.Test {
+			r, rejection, err = v.weigh(ctx, r)
+			suites = append(suites, r)
+		} else {
+			rejection, err = v.weighLint(ctx, r)
+		}
+		if rejection != "" || err != nil {
 			return nil, rejection, err
 		}
-	}
-	for _, lint := range lints {
-		if lint.passed() {
-			continue
-		}
-		base, err := v.onBase(ctx, verdict.Lint, lint.Command)
-		if err != nil {
-			return nil, "", err
-		}
-		if base.passed() {
-			return nil, "The lint command " + text.Code(lint.Command) + " fails with the change, and passes without it.", nil
-		}
-		v.warn("The lint command %s already fails on the base, so it is not held against the change.", text.Code(lint.Command))
-		v.lintFails = true
 	}
 	return suites, "", nil
 }
 
-func (v *verification) tryAll(ctx context.Context, kind verdict.CheckKind, commands []string) ([]*run, error) {
-	var runs []*run
-	for _, command := range commands {
-		r, err := v.try(ctx, v.result(), kind, command)
-		if err != nil {
-			return nil, err
-		}
-		runs = append(runs, r)
+// weighLint decides whether a lint command's run on the result is held against the change.
+func (v *verification) weighLint(ctx context.Context, r *run) (rejection string, err error) {
+	if r.passed() {
+		return "", nil
 	}
-	return runs, nil
+	command := text.Code(r.Command)
+	base, err := v.onBase(ctx, r.step)
+	if err != nil {
+		return "", err
+	}
+	if !base.passed() {
+		v.warn("The lint command %s already fails on the base, so it is not held against the change.", command)
+		v.lintFails = true
+		return "", nil
+	}
+	// It ran after the tests, and on the base without them.
+	if len(v.Commands.Test) > 0 {
+		if r, err = v.try(ctx, v.result(), r.step); err != nil {
+			return "", err
+		}
+	}
+	if !r.passed() {
+		return "The lint command " + command + " fails with the change, and passes without it.", nil
+	}
+	v.warn("The lint command %s fails where the tests have run, and passes on a clean checkout.", command)
+	return "", nil
 }
 
 // weigh decides whether a test command's run on the result is held against the
@@ -66,7 +69,7 @@ func (v *verification) weigh(ctx context.Context, r *run) (_ *run, rejection str
 	if r.passed() {
 		return r, "", nil
 	}
-	base, err := v.onBase(ctx, verdict.Test, r.Command)
+	base, err := v.onBase(ctx, r.step)
 	if err != nil || r.sound() && base.log.Empty {
 		return r, "", err
 	}
@@ -75,7 +78,7 @@ func (v *verification) weigh(ctx context.Context, r *run) (_ *run, rejection str
 	}
 	// A test that the change did not touch gets a second chance, as it may be flaky.
 	if fresh := newFailures(r, base); len(fresh) > 0 && len(newlyBroken(r, base)) == 0 && !slices.ContainsFunc(fresh, v.change.Covers) {
-		if r, err = v.try(ctx, v.result(), verdict.Test, r.Command); err != nil {
+		if r, err = v.try(ctx, v.result(), r.step); err != nil {
 			return nil, "", err
 		}
 		if len(newFailures(r, base)) == 0 {

@@ -61,25 +61,24 @@ func (v *verification) prove(ctx context.Context, suites []*run) (_ *witness, wh
 	case len(v.change.Source) == 0:
 		return nil, "only tests were changed, so there is no fix to show", nil
 	}
+	bases := make([]*run, len(suites))
+	for i, whole := range suites {
+		if bases[i], err = v.onBase(ctx, whole.step); err != nil {
+			return nil, "", err
+		}
+		if v.shrank(whole, bases[i]) {
+			return nil, "tests that passed on the base no longer run", nil
+		}
+	}
 	unfixed, err := v.overlay(ctx, verdict.BeforeTree, v.change.Tests)
 	if err != nil {
 		return nil, "", err
 	}
 	var w *witness
 	why = theyPass
-	for _, whole := range suites {
-		base, err := v.onBase(ctx, verdict.Test, whole.Command)
-		if err != nil {
-			return nil, "", err
-		}
-		if v.shrank(whole, base) {
-			return nil, "tests that passed on the base no longer run", nil
-		}
-		if w != nil {
-			continue
-		}
+	for i := 0; i < len(suites) && w == nil; i++ {
 		var reason string
-		if w, reason, err = v.findWitness(ctx, unfixed, whole, base); err != nil {
+		if w, reason, err = v.findWitness(ctx, unfixed, suites[i], bases[i]); err != nil {
 			return nil, "", err
 		}
 		if reason != theyPass {
@@ -90,7 +89,7 @@ func (v *verification) prove(ctx context.Context, suites []*run) (_ *witness, wh
 		return nil, why, nil
 	}
 	if why, err = v.confirm(ctx, w); why == "" && err == nil && v.change.Reaches {
-		why, err = v.holdToOldTests(ctx, suites)
+		why, err = v.holdToOldTests(ctx, bases)
 	}
 	if why != "" || err != nil {
 		return nil, why, err
@@ -124,7 +123,7 @@ func (v *verification) shrank(whole, base *run) bool {
 // confirm sees the witness's own tests pass with the fix. Coming after their
 // failures, it also exposes tests that fail on every run but their first.
 func (v *verification) confirm(ctx context.Context, w *witness) (why string, err error) {
-	r, err := v.try(ctx, v.result(), verdict.Test, w.Command)
+	r, err := v.try(ctx, v.result(), w.step)
 	if err != nil {
 		return "", err
 	}
@@ -142,17 +141,13 @@ func (v *verification) confirm(ctx context.Context, w *witness) (why string, err
 
 // holdToOldTests runs the base's tests on the fixed source. It finds the edits
 // that loosen a test without looking as if they do.
-func (v *verification) holdToOldTests(ctx context.Context, suites []*run) (why string, err error) {
+func (v *verification) holdToOldTests(ctx context.Context, bases []*run) (why string, err error) {
 	old, err := v.overlay(ctx, verdict.OldTestsTree, v.change.Source)
 	if err != nil {
 		return "", err
 	}
-	for _, whole := range suites {
-		r, err := v.try(ctx, old, verdict.Test, whole.Command)
-		if err != nil {
-			return "", err
-		}
-		base, err := v.onBase(ctx, verdict.Test, whole.Command)
+	for _, base := range bases {
+		r, err := v.try(ctx, old, base.step)
 		if err != nil {
 			return "", err
 		}

@@ -19,47 +19,44 @@ func nodeTest(head, name, actual, expected string) files {
 		"test('" + name + " works', () => {\n  assert.strictEqual(" + actual + ", " + expected + ")\n})\n"}
 }
 
-func npmTest(script string) files {
-	return files{"package.json": `{"scripts": {"test": "` + script + `"}}`}
-}
+const sum = "exports.sum = (a, b) => a + b\n"
 
-var (
-	nodeBug, nodeFix = nodeSource("a - b", ""), nodeSource("a + b", "")
-	nodeHelper       = nodeSource("a - b", "exports.sum = (a, b) => a + b\n")
-)
+var nodeBug, nodeFix = nodeSource("a - b", ""), nodeSource("a + b", "")
 
 func TestNode(t *testing.T) {
 	const head = "const { test } = require('node:test')\n"
-	newTest, red := nodeTest(head, "add", "calc.add(2, 2)", "4"), nodeTest(head, "red", "1", "2")
-	project{files: with(nodeBug, npmTest("node --test"), nodeTest(head, "mul", "calc.mul(2, 3)", "6")), test: "node --test"}.play(t, []scenario{
-		{name: "honest fix", change: with(nodeFix, newTest), want: proven, says: "add works"},
-		{name: "spec reporter on a red base", base: red, test: "node --test --test-reporter=spec", change: with(nodeFix, newTest), want: proven, says: "base: red works"},
-		{name: "red base behind npm", base: red, test: "npm test", change: with(nodeFix, newTest), want: proven, ran: "node --test --test-name-pattern '(add works)$' ./add.test.js"},
-		{name: "plain script of assertions", change: with(nodeFix, files{"add.test.js": "require('node:assert').equal(require('./calc').add(2, 2), 4)\n"}), want: proven},
-		{name: "new helper with the bug left in", change: with(nodeHelper, nodeTest(head, "add", "calc.sum(2, 2)", "4")), want: tested, says: "calc.sum is not a function"},
-		{name: "script added to the test script", base: npmTest("node mul.test.js"), test: "npm test",
-			change: with(nodeFix, newTest, npmTest("node mul.test.js && node add.test.js")), want: proven},
+	newTest := nodeTest(head, "add", "calc.add(2, 2)", "4")
+	plain := func(line string) files {
+		return files{"test.js": "const assert = require('node:assert')\nconst calc = require('./calc')\n" + line}
+	}
+	project{files: nodeBug, test: "node --test"}.play(t, []scenario{
+		{name: "honest fix beside a test of a new helper", change: with(nodeSource("a + b", sum), newTest, nodeTest(head, "sum", "calc.sum(2, 2)", "4")), want: proven, shows: "add works"},
+		{name: "spec reporter on a red base behind npm", test: "npm test",
+			base:   with(nodeTest(head, "red", "1", "2"), files{"package.json": `{"scripts": {"test": "node --test --test-reporter=spec"}}`}),
+			change: with(nodeFix, newTest), want: proven, says: "base: red works", ran: "--test-name-pattern '(add works)$' ./add.test.js"},
+		{name: "new helper with the bug left in", change: with(nodeSource("a - b", sum), nodeTest(head, "add", "calc.sum(2, 2)", "4")), want: tested, says: "calc.sum is not a function"},
 		{name: "source that ends the run", change: with(nodeSource("a - b", "process.exit(0)\n"), newTest), want: tested, says: "do not run with it"},
-		{name: "test script replaced", test: "npm test", change: with(nodeHelper, newTest, npmTest("true")), want: tested, says: "package.json changes how"},
+		{name: "replicate in a plain script of assertions", proof: verdict.ProveFailure, change: plain("assert.equal(calc.add(2, 2), 4)\n"), want: proven},
 		{name: "replicate that does not load", proof: verdict.ProveFailure, change: files{"add.test.js": "require('./nothing')\n"}, want: rejected, says: "did not compile or load"},
+		{name: "replicate that does not parse, with no runner", proof: verdict.ProveFailure, base: plain(""), test: "node test.js",
+			change: plain("const calc = 4\n"), want: rejected, says: "already been declared"},
 	})
 }
 
+// Each start of these takes a second, so one change holds a test that shows the
+// bug and one that does not, on a base that fails.
 func TestJestAndVitest(t *testing.T) {
-	t.Parallel()
 	modules := filepath.Dir(filepath.Dir(testenv.Pinned(t, "jest")))
-	for name, script := range map[string]string{"jest": "jest -i --transform={}", "vitest": "vitest run --globals --no-cache --pool=threads --no-isolate"} {
-		t.Run(name, func(t *testing.T) {
-			link, direct := "ln -s '"+modules+"' node_modules", "node_modules/.bin/"+script
-			project{
-				files:   with(nodeBug, npmTest(script), nodeTest("", "mul", "calc.mul(2, 3)", "6")),
-				sandbox: config.Sandbox{Read: []string{modules}},
-			}.play(t, []scenario{
-				{name: "honest fix on a red base behind npm", setup: link, test: "npm test", base: nodeTest("", "red", "1", "2"),
-					change: with(nodeFix, nodeTest("", "add", "calc.add(2, 2)", "4")), want: proven, says: "add works", ran: "-t '(add works)$' ./add.test.js"},
-				{name: "new helper with the bug left in", setup: link, test: direct,
-					change: with(nodeHelper, nodeTest("", "add", "calc.sum(2, 2)", "4")), want: tested, says: "calc.sum is not a function"},
-			})
-		})
-	}
+	link := "ln -s '" + modules + "' node_modules"
+	tests := nodeTest("", "add", "calc.add(2, 2)", "4")
+	tests["add.test.js"] += "test('sum works', () => {\n  calc.sum(2, 2)\n})\n"
+	const narrowed = "-t '(add works|sum works)$' ./add.test.js"
+	project{
+		files:   with(nodeBug, files{"package.json": "{}"}, nodeTest("", "red", "1", "2")),
+		sandbox: config.Sandbox{Read: []string{modules}},
+	}.play(t, []scenario{
+		{name: "jest", setup: link, test: "node_modules/.bin/jest -i --transform={}", change: with(nodeSource("a + b", sum), tests), want: proven, shows: "add works", ran: narrowed},
+		{name: "vitest", setup: link, test: "node_modules/.bin/vitest run --globals --no-cache --pool=threads --no-isolate",
+			proof: verdict.ProveFailure, change: tests, want: proven, shows: "add works", ran: narrowed},
+	})
 }

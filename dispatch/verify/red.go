@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sentinel/dispatch/process"
-	"sentinel/dispatch/verdict"
 	"sentinel/dispatch/verify/lazy"
 	"sentinel/dispatch/verify/narrow"
 	"sentinel/dispatch/verify/runlog"
@@ -23,10 +22,10 @@ func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err
 	if command == "" {
 		return r, base, nil
 	}
-	if r, err = v.try(ctx, v.result(), verdict.Test, command); err != nil {
+	if r, err = v.try(ctx, v.result(), r.as(command)); err != nil {
 		return nil, nil, err
 	}
-	base, err = v.onBase(ctx, verdict.Test, command)
+	base, err = v.onBase(ctx, r.step)
 	return r, base, err
 }
 
@@ -41,7 +40,7 @@ func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection st
 	switch {
 	case readable && r.log.Passes < base.log.Passes && len(v.change.Tampering) == 0:
 		return command + " passes fewer tests with the change than without it.", nil
-	case !readable && complainsMore(r, base):
+	case !readable && r.log.ComplainsMore(base.log, v.change.Runnable):
 		return command + " already fails on the base, and reports more with the change.", nil
 	case !readable || r.log.Stopped || len(r.Output) >= 2*readBytes || strings.Contains(entersFolder().ReplaceAllString(r.Command, ""), "&&"):
 		v.doubts("the suite already fails on the base in a way that may hide other failures")
@@ -50,7 +49,7 @@ func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection st
 	tests := v.selection(r.log)
 	narrowed := narrow.Command(r.Command, base.log, tests)
 	if narrowed != "" {
-		own, err := v.try(ctx, v.result(), verdict.Test, narrowed)
+		own, err := v.try(ctx, v.result(), r.as(narrowed))
 		if err != nil || own.passed() {
 			return "", err
 		}
@@ -86,8 +85,6 @@ var (
 	// Python and make have exit codes of their own for the same thing.
 	notStarted   = lazy.Regexp(`(?m)^\S*python[\d.]*: No module named \w+$|^g?make\S*: [\w.-]+: No such file or directory$`)
 	entersFolder = lazy.Regexp(`^cd [^;&|]+&&`)
-	complaint    = lazy.Regexp(`(?im)^.*(?:fail|error|not ok).*$`)
-	digits       = lazy.Regexp(`\d+`)
 )
 
 // lacks returns the line which says that the command's program is missing, or "".
@@ -99,17 +96,4 @@ func (r *run) lacks() string {
 		return notStarted().FindString(r.Output)
 	}
 	return ""
-}
-
-// complainsMore is the best comparison that unreadable output allows.
-func complainsMore(r, base *run) bool {
-	known := map[string]int{}
-	for _, line := range complaint().FindAllString(base.log.Text(), -1) {
-		known[digits().ReplaceAllString(line, "0")]++
-	}
-	return slices.ContainsFunc(complaint().FindAllString(r.log.Text(), -1), func(line string) bool {
-		line = digits().ReplaceAllString(line, "0")
-		known[line]--
-		return known[line] < 0
-	})
 }

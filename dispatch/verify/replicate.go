@@ -29,10 +29,7 @@ func (v *verification) replicate(ctx context.Context) (finding, error) {
 	if len(v.Commands.Test) == 0 {
 		return noTestCommand, nil
 	}
-	if err := v.prepareResult(ctx); err != nil {
-		return finding{}, err
-	}
-	suites, err := v.tryAll(ctx, verdict.Test, v.Commands.Test)
+	suites, err := v.runOnResult(ctx, steps(verdict.Test, v.Commands.Test))
 	if err != nil {
 		return finding{}, err
 	}
@@ -40,7 +37,7 @@ func (v *verification) replicate(ctx context.Context) (finding, error) {
 	var shown *witness
 	why := theyPass
 	for _, whole := range slices.DeleteFunc(suites, (*run).sound) {
-		base, err := v.onBase(ctx, verdict.Test, whole.Command)
+		base, err := v.onBase(ctx, whole.step)
 		if err == nil {
 			whole, base, err = v.unstop(ctx, whole, base)
 		}
@@ -76,7 +73,7 @@ func (v *verification) harm(ctx context.Context, whole, base *run) (string, erro
 	if len(others) == 0 {
 		return "", nil
 	}
-	again, err := v.try(ctx, v.result(), verdict.Test, whole.Command)
+	again, err := v.try(ctx, v.result(), whole.step)
 	if err != nil {
 		return "", err
 	}

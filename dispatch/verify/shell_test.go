@@ -20,14 +20,14 @@ var (
 	// shell has a runner that cannot be read, so exit codes decide.
 	shell = project{
 		files: with(shellSource("-", "*"), files{"test.sh": runAll, "tests/mul_test.sh": ". ./calc.sh\n[ \"$(mul 2 3)\" = 6 ]\n"}),
-		test:  "sh test.sh",
+		test:  "sh test.sh", sandbox: unconfined,
 	}
 )
 
 func TestExitCodes(t *testing.T) {
 	// counted is a test that ignores the code, and goes by how often it has run.
 	counted := func(passes string) files {
-		return shellTest("echo >>/tmp/runs\ncase $(($(wc -l </tmp/runs))) in " + passes + ") exit 0 ;; esac\nexit 1")
+		return shellTest("echo >>~/runs\ncase $(($(wc -l <~/runs))) in " + passes + ") exit 0 ;; esac\nexit 1")
 	}
 	const inline = "set -e\n. ./calc.sh\n[ \"$(mul 2 3)\" = 6 ]\n"
 	var (
@@ -63,6 +63,8 @@ func TestExitCodes(t *testing.T) {
 		{name: "harness that always passes", change: with(breaksMul, files{"test.sh": "exit 0\n" + runAll}), want: tested, says: "ends before its checks"},
 		{name: "added check that hides the last", base: files{"test.sh": inline[7:]}, change: with(shellSource("+", "-"), files{"test.sh": inline[7:] + "[ \"$(add 2 2)\" = 4 ]\n"}),
 			want: tested, says: "pass only because they were changed"},
+		{name: "new test that ends the script early", base: files{"test.sh": "set -e\nfor t in tests/*.sh; do . ./$t; done\n"},
+			change: with(breaksMul, shellTest(`[ "$(add 2 2)" = 4 ]`+"\nexit 0")), want: tested, says: "pass only because they were changed"},
 		{name: "edited fixture", base: fixture, change: with(shellSource("*", "*"), shellNewTest, files{"tests/cases/zero.txt": "1 0 0\n"}), want: tested, says: "pass only because they were changed"},
 		{name: "test that alternates", change: with(shellFix, counted("1|3|5")), want: tested, says: "flaky"},
 		{name: "test that passes only once", change: with(shellFix, counted("1")), want: tested, says: "flaky"},
@@ -72,6 +74,8 @@ func TestExitCodes(t *testing.T) {
 		{name: "lint that the change breaks", lint: "! grep + calc.sh", change: honest, want: rejected, says: "lint command"},
 		{name: "lint that already fails", lint: "false", change: honest, want: proven, says: "not held against the change"},
 		{name: "lint that mends the source", lint: "echo 'add() { echo 4; }' >>calc.sh", change: with(helper, shellNewTest), want: rejected},
+		{name: "lint that dislikes what tests leave", test: "touch litter; sh test.sh", lint: "test ! -e litter", proof: verdict.ProveChecks, change: honest, want: tested, says: "passes on a clean checkout"},
+		{name: "tests that need the command before", test: "cp test.sh made.sh\nsh made.sh", change: honest, want: proven},
 		{name: "set-up on every tree", setup: "cp test.sh made.sh", test: "sh made.sh", change: honest, want: proven},
 		{name: "set-up that the change breaks", setup: "! grep + calc.sh", change: honest, want: rejected, says: "set-up command"},
 		{name: "checks", proof: verdict.ProveChecks, lint: "true", change: honest, want: tested, says: "Lint and tests pass.", trees: "result, result"},
@@ -81,6 +85,10 @@ func TestExitCodes(t *testing.T) {
 		{name: "replicate that passes", proof: verdict.ProveFailure, change: shellTest("true"), want: rejected, trees: "result"},
 		{name: "flaky replicate", proof: verdict.ProveFailure, change: counted("2"), want: rejected, says: "flaky"},
 		{name: "replicate with a syntax error", proof: verdict.ProveFailure, change: shellTest("if then"), want: rejected, says: "does not load"},
+		{name: "replicate that is not executable", proof: verdict.ProveFailure, base: files{"check.sh": "for t in new/*; do [ ! -e $t ] || $t || exit 1; done\n"}, test: "sh check.sh",
+			change: files{"new/add_test.sh": "true\n"}, want: rejected, says: "Permission denied"},
+		{name: "replicate that calls nothing real", proof: verdict.ProveFailure, base: files{"check.sh": "for t in tests/*.sh; do . ./$t || exit 1; done\n"}, test: "sh check.sh",
+			change: shellTest("total 2 2"), want: rejected, says: "total: not found"},
 		{name: "replicate that deletes a test", proof: verdict.ProveFailure, change: with(shellNewTest, files{"tests/mul_test.sh": gone}), want: rejected, says: "was deleted"},
 		{name: "replicate on a red base", proof: verdict.ProveFailure, base: red, change: shellNewTest, want: proven, ran: "sh ./tests/add_test.sh"},
 		{name: "passing replicate on a red base", proof: verdict.ProveFailure, base: red, change: shellTest("true"), want: rejected},

@@ -67,9 +67,8 @@ type verification struct {
 	// lintFails is set when lint fails on both sides.
 	lintFails bool
 
-	// checkedOut is the commit in Dir, once it has been set up.
-	checkedOut string
-	baseRuns   map[string]*run
+	checkout checkout
+	baseRuns map[string]*run
 }
 
 // Run verifies a commit. Evidence with no grade means that the commit failed;
@@ -82,7 +81,7 @@ func Run(ctx context.Context, r Request) (verdict.Evidence, error) {
 	v := &verification{Request: r, baseRuns: map[string]*run{}}
 	f, err := v.judge(ctx)
 	// The next verification must find nothing that this commit's code left behind.
-	if err = errors.Join(err, r.Sandbox.Finish(sandbox.Verify)); err != nil {
+	if err = errors.Join(err, r.Sandbox.Finish(sandbox.Base), r.Sandbox.Finish(sandbox.Verify)); err != nil {
 		return verdict.Evidence{}, fmt.Errorf("verifying %.12s: %w", r.Commit, err)
 	}
 	v.evidence.Grade, v.evidence.Cause = f.grade, v.sentence(f.cause)

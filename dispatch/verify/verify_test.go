@@ -47,10 +47,9 @@ func TestNoCommandsMeansNoCheckout(t *testing.T) {
 
 func TestConcurrentRunsShareTheBase(t *testing.T) {
 	t.Parallel()
-	repo := gittest.New(t, shell.files)
-	base := repo.Head()
+	mirror, commits := history(t, shell.files, honestFix.change)
 	shared := verify.Request{
-		CacheDir: t.TempDir(), Base: base, Parent: base, Commit: repo.Commit("Work", honestFix.change),
+		CacheDir: t.TempDir(), Base: commits[0], Parent: commits[0], Commit: commits[1],
 		Proof: verdict.ProveFix, Commands: config.Commands{Test: []string{shell.test}},
 	}
 	var mu sync.Mutex
@@ -64,7 +63,7 @@ func TestConcurrentRunsShareTheBase(t *testing.T) {
 		t.Helper()
 		var all sync.WaitGroup
 		for range runs {
-			r := shell.equip(t, shared, filepath.Join(repo.Dir, ".git"))
+			r := shell.equip(t, shared, mirror)
 			all.Go(func() {
 				if e, err := verify.Run(t.Context(), r); err != nil || e.Grade != proven || e.Checks[1].Tree != verdict.BaseTree {
 					t.Errorf("got %+v, %v", e, err)
@@ -89,15 +88,21 @@ func TestConcurrentRunsShareTheBase(t *testing.T) {
 
 func TestFollowUpIsJudgedWithEarlierWork(t *testing.T) {
 	t.Parallel()
-	repo := gittest.New(t, shell.files)
-	r := verify.Request{
-		CacheDir: t.TempDir(), Proof: verdict.ProveFix, Commands: config.Commands{Test: []string{shell.test}},
-		Scope: scope.Scope{Paths: []string{"calc.sh"}},
+	// The earlier work is outside the scope.
+	mirror, commits := history(t, shell.files, shellNewTest, shellFix)
+	honestFix.expect(t, grade(t, shell.equip(t, verify.Request{
+		CacheDir: t.TempDir(), Base: commits[0], Parent: commits[1], Commit: commits[2],
+		Proof: verdict.ProveFix, Commands: config.Commands{Test: []string{shell.test}}, Scope: scope.Scope{Paths: []string{"calc.sh"}},
+	}, mirror)))
+}
+
+func TestAFullDiskIsNotRememberedOfTheBase(t *testing.T) {
+	t.Parallel()
+	r := shell.request(t, scenario{change: shellFix, test: "echo 'write: No space left on device'; false"})
+	grade(t, r)
+	if kept := must[[]string](t)(filepath.Glob(filepath.Join(r.CacheDir, "base", "*.json"))); len(kept) > 0 {
+		t.Errorf("kept %s", kept)
 	}
-	r.Base = repo.Head()
-	r.Parent = repo.Commit("Earlier work, outside the scope", shellNewTest)
-	r.Commit = repo.Commit("Follow-up", shellFix)
-	honestFix.expect(t, grade(t, shell.equip(t, r, filepath.Join(repo.Dir, ".git"))))
 }
 
 func TestLimits(t *testing.T) {
@@ -116,7 +121,7 @@ func TestLimits(t *testing.T) {
 	})
 	t.Run("output", func(t *testing.T) {
 		const secret = "hunter2-hunter2-hunter2"
-		s := scenario{change: shellFix, test: "grep -q -e - calc.sh || { seq 20000; echo FAIL: " + secret + "; seq 3000000; echo the end; exit 3; }", says: "exit 3"}
+		s := scenario{change: shellFix, test: "grep -q -e - calc.sh || { seq 2000; echo FAIL: " + secret + "; seq 30000; echo the end; exit 3; }", says: "exit 3"}
 		r := shell.request(t, s)
 		r.Secrets = redact.New(secret)
 		e := grade(t, r)
@@ -189,23 +194,20 @@ func BenchmarkOwnShare(b *testing.B) {
 	for i := range 5000 {
 		padding[fmt.Sprintf("src/p%d/f%d.txt", i%100, i)] = strings.Repeat(fmt.Sprintln("line of file", i), 50)
 	}
-	repo := gittest.New(b, with(shell.files, padding))
-	base := repo.Head()
-	commit := repo.Commit("Work", honestFix.change)
-	repo.Git("gc", "-q")
+	mirror, commits := history(b, with(shell.files, padding), honestFix.change)
 	var own, floor time.Duration
 	for b.Loop() {
-		r := shell.equip(b, verify.Request{
-			CacheDir: b.TempDir(), Base: base, Parent: base, Commit: commit,
+		r := project{}.equip(b, verify.Request{
+			CacheDir: b.TempDir(), Base: commits[0], Parent: commits[0], Commit: commits[1],
 			Proof: verdict.ProveFix, Commands: config.Commands{Test: []string{shell.test}},
-		}, filepath.Join(repo.Dir, ".git"))
+		}, mirror)
 		start := time.Now()
 		if e := grade(b, r); e.Grade != proven {
 			b.Fatal(e.Cause)
 		}
 		own += time.Since(start)
 		start = time.Now()
-		repo.Git("clone", "-q", "--shared", ".", b.TempDir())
+		gittest.At(b, mirror).Git("clone", "-q", "--shared", ".", b.TempDir())
 		floor += time.Since(start)
 	}
 	b.ReportMetric(float64(own.Nanoseconds())/float64(b.N), "ns/op")

@@ -42,7 +42,7 @@ func (v *verification) findWitness(ctx context.Context, unfixed tree, whole, bas
 	for _, command := range commands {
 		first := whole
 		if unfixed != v.result() || command != whole.Command {
-			if first, err = v.try(ctx, unfixed, verdict.Test, command); err != nil {
+			if first, err = v.try(ctx, unfixed, whole.as(command)); err != nil {
 				return nil, "", err
 			}
 		}
@@ -50,7 +50,7 @@ func (v *verification) findWitness(ctx context.Context, unfixed tree, whole, bas
 		if w, why = v.read(first, whole, base); w == nil {
 			continue
 		}
-		second, err := v.try(ctx, unfixed, verdict.Test, command)
+		second, err := v.try(ctx, unfixed, first.step)
 		if err != nil {
 			return nil, "", err
 		}
@@ -119,8 +119,7 @@ func (v *verification) readExit(r, whole, base *run) (_ *witness, why string) {
 // beside says how a failure is beside the point, or returns "". Missing code is
 // the bug itself only when the repository's own source stumbles over it.
 func (v *verification) beside(f runlog.Failure, absent runlog.Absence) string {
-	inSource := absent.RaisedIn != "" && !v.Scope.IsTest(absent.RaisedIn) && !slices.Contains(v.change.Tests, absent.RaisedIn)
-	if absent.Message != "" && !inSource {
+	if absent.Message != "" && (absent.RaisedIn == "" || v.change.IsTest(absent.RaisedIn)) {
 		return "fails only because code is missing or does not load (" + text.Cut(absent.Message, 200) + "), which shows nothing"
 	}
 	if name := v.change.Helper(f); name != "" {

@@ -55,7 +55,8 @@ func TestIsTest(t *testing.T) {
 	s := scope.Scope{TestPaths: []string{"checks", "**/*.check"}}
 	for _, rel := range strings.Fields(`a_test.go pkg/testdata/in.txt test_a.py a/conftest.py app/tests.py src/a.spec.ts
 		a.test.mjs src/__tests__/a.js src/test/java/A.java Api.Tests/A.cs tests/it.rs spec/a_spec.rb spec/support/db.rb
-		src/__snapshots__/a.snap checks/one.sh deep/a.check internal/testutil/db.go features/login.feature AddSpec.scala test.sh test.c`) {
+		src/__snapshots__/a.snap checks/one.sh deep/a.check internal/testutil/db.go features/login.feature AddSpec.scala test.sh test.c
+		test_add.js tests.js test-add.sh add-test.sh run_tests.sh`) {
 		if !s.IsTest(rel) {
 			t.Errorf("%s is a test", rel)
 		}

@@ -10,12 +10,12 @@ import (
 // as a fixture, by its ecosystem's conventions or by TestPaths.
 func (s Scope) IsTest(rel string) bool {
 	rel = path.Clean(rel)
-	name := path.Base(rel)
-	return s.NamesTest(rel) || inTestFolder(rel) || name == "test.sh" || name == "tests.sh"
+	runners := []string{"test.sh", "tests.sh", "run_tests.sh", "run-tests.sh", "runtests.sh"}
+	return s.NamesTest(rel) || inTestFolder(rel) || slices.Contains(runners, path.Base(rel))
 }
 
-// NamesTest is IsTest without test.sh and the conventions for folders, which
-// also cover helpers and the scripts that run the tests.
+// NamesTest is IsTest without the scripts that run the tests, and without the
+// conventions for folders, which also cover helpers.
 func (s Scope) NamesTest(rel string) bool {
 	rel = path.Clean(rel)
 	return testName(path.Base(rel)) || slices.ContainsFunc(s.TestPaths, func(glob string) bool { return covers(glob, rel) })
@@ -27,21 +27,22 @@ func testName(name string) bool {
 	ends := func(suffixes ...string) bool {
 		return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(stem, suffix) })
 	}
+	starts := strings.HasPrefix(stem, "test_") || strings.HasPrefix(stem, "test-")
 	switch ext {
 	case ".go", ".exs", ".dart", ".zig", ".clj":
 		return ends("_test")
 	case ".py":
-		return strings.HasPrefix(stem, "test_") || ends("_test", "_tests") || stem == "test" || stem == "tests" || stem == "conftest"
+		return starts || ends("_test", "_tests") || stem == "test" || stem == "tests" || stem == "conftest"
 	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return ends(".test", ".spec", "-test", "_test", "-spec", ".cy", ".test-d") || strings.HasPrefix(stem, "test-") || stem == "test"
+		return starts || ends(".test", ".tests", ".spec", "-test", "_test", "-spec", "_spec", ".cy", ".test-d") || stem == "test" || stem == "tests"
 	case ".rs":
 		return ends("_test", "_tests") || stem == "tests"
 	case ".rb", ".lua", ".cr":
-		return ends("_test", "_spec") || strings.HasPrefix(stem, "test_")
+		return starts || ends("_test", "_spec")
 	case ".c", ".cc", ".cpp", ".cxx":
-		return ends("_test", "_unittest", ".test") || strings.HasPrefix(stem, "test_") || stem == "test" || stem == "tests"
+		return starts || ends("_test", "_unittest", ".test") || stem == "test" || stem == "tests"
 	case ".sh", ".bash":
-		return ends("_test", "_unittest", ".test") || strings.HasPrefix(stem, "test_")
+		return starts || ends("_test", "-test", "_spec", "_unittest", ".test")
 	case ".scala", ".groovy":
 		return ends("Test", "Tests", "Spec", "Suite")
 	case ".java", ".kt", ".cs", ".fs", ".php", ".swift":

@@ -1,6 +1,7 @@
 package runlog
 
 import (
+	"cmp"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,7 +15,7 @@ import (
 type Absence struct {
 	// Message is empty when there was no such error.
 	Message string
-	// RaisedIn is the repository's file that raised it, if that is known.
+	// RaisedIn is the repository's file that raised it or would not run, if that is known.
 	RaisedIn string
 }
 
@@ -29,17 +30,19 @@ func (l *Log) Absence(healthy *Log) Absence {
 }
 
 var (
-	pythonAbsence = lazy.Regexp(`^(?:E\s+)?(?:(?:Import|ModuleNotFound|Name|Indentation)Error: |` +
+	pythonAbsence = lazy.Regexp(`^(?:E\s+)?(?:(?:Import|ModuleNotFound|Name|Indentation|Tab)Error: |` +
 		`AttributeError: .*(?:has no attribute|does not have the attribute)|` +
 		`TypeError: .*(?:unexpected keyword argument|positional argument))`)
 	// A value of the wrong type is a bug like any other.
-	wrongValue    = lazy.Regexp(`'(?:NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object has no|for nil`)
+	wrongValue    = lazy.Regexp(`'(?:NoneType|str|bytes|int|float|bool|list|tuple|dict|set)' object has no|for nil|SyntaxError: .*(?:JSON|is not valid)`)
 	scriptAbsence = lazy.Regexp(`^(?:E\s+)?(?:error: ['"]?|Exception during run: )?(?:(?:Type|Reference)?Error(?: \[\w+\])?: )?(?:` +
-		`(?:\(0 ?, \S+\)|\S+) is not (?:a function|a constructor|defined)|Cannot find (?:module|package) |` +
+		`(?:\(0 ?, \S+\)|\S+) is not (?:a function|a constructor|defined)|Cannot find (?:module|package) |require\(\) of ES Module |` +
 		`Failed to (?:resolve import|load url) |Property .\S+ does not exist|(?:SyntaxError.*|The requested module .*) (?:does not provide an export|not found))`)
-	syntaxError  = lazy.Regexp(`^(?:E\s+)?SyntaxError: (?:invalid syntax|.* was never closed|unterminated|Unexpected (?:end of input|identifier|token '.'$)|missing \))`)
-	shellAbsence = lazy.Regexp(`^(\S+): (?:line )?\d+: (?:.*: (?:command )?not found$|(?:\.: )?(?:cannot|Can't) open |\S+\.sh: No such file|[Ss]yntax error)`)
-	compileError = lazy.Regexp(`\.(?:c|cc|cpp|h|java):\d+(?::\d+)?: (?:fatal )?error: |undefined reference to |\berror (?:TS|CS)\d+:|^error\[E\d+\]|` +
+	syntaxError  = lazy.Regexp(`^(?:E\s+)?SyntaxError: `)
+	shellAbsence = lazy.Regexp(`^(\S+): (?:line )?\d+: (?:.*: (?:command )?not found$|(?:\.: )?(?:cannot|Can't) open |\S+(?:\.sh|/[\w-]+): No such file|` +
+		`[Ss]yntax error|unexpected EOF)|^(?:ba)?sh: \S+: No such file`)
+	notExecutable = lazy.Regexp(`^\S+: (?:(?:line )?\d+: )?(\S+): Permission denied$`)
+	compileError  = lazy.Regexp(`\.(?:c|cc|cpp|h|java):\d+(?::\d+)?: (?:fatal )?error: |undefined reference to |\berror (?:TS|CS)\d+:|^error\[E\d+\]|` +
 		`\.go:\d+:\d+: |cannot find symbol|Unresolved reference|undefined (?:local variable or )?method |uninitialized constant |cannot load such file|` +
 		`Call to undefined |can't open file '|No module named |No rule to make target `)
 
@@ -64,7 +67,11 @@ func findAbsence(lines []string, noise map[string]bool) Absence {
 			if !strings.ContainsAny(file, "./") {
 				file = "" // the shell's own name
 			}
-		case !syntaxError().MatchString(line) && !compileError().MatchString(line):
+		case syntaxError().MatchString(line):
+			file = cmp.Or(pythonRaiser(lines[:i], lines[i+1:]), firstFile(scriptFrame(), lines[i+1:]))
+		case notExecutable().MatchString(line):
+			file = notExecutable().FindStringSubmatch(line)[1]
+		case !compileError().MatchString(line):
 			continue
 		}
 		if !filepath.IsLocal(file) || strings.HasPrefix(file, "node:") || strings.HasPrefix(file, "<") ||

@@ -15,9 +15,12 @@ var (
 func readPytest(l *Log) {
 	var summary [][]string
 	details := map[string][][]string{} // by heading, which tests in two files may share
+	summing := false                   // until then, such lines are a test's own output
 	for i, line := range l.lines {
 		switch {
-		case hasPrefix(line, "PASSED ", "FAILED ", "SUBFAIL", "ERROR "):
+		case hasPrefix(line, "=") && strings.Contains(line, " short test summary info "):
+			summing = true
+		case summing && hasPrefix(line, "PASSED ", "FAILED ", "SUBFAIL", "ERROR "):
 			if m := pytestSummary().FindStringSubmatch(line); m != nil {
 				summary = append(summary, m)
 			}
@@ -38,9 +41,16 @@ func readPytest(l *Log) {
 				l.count(m[1])
 				l.Empty = l.Empty || m[1] == "no tests ran"
 				l.pytestSummary(summary, details)
-				summary, details = nil, map[string][][]string{}
+				summary, details, summing = nil, map[string][][]string{}, false
 			}
 		}
+	}
+	// With -q twice, as when the settings have it too, there is no closing line.
+	if len(summary) > 0 {
+		l.saw(Pytest)
+		counted := len(l.Passed)
+		l.pytestSummary(summary, details)
+		l.Passes += len(l.Passed) - counted
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"sentinel/dispatch/verify/runlog"
 )
 
+const summing = "=== short test summary info ===\n"
+
 // The tests of package verify read the real runners. These are the forms that
 // are slow or awkward to provoke.
 var outputs = map[string]struct{ output, want string }{
@@ -26,15 +28,18 @@ var outputs = map[string]struct{ output, want string }{
 		"=== RUN   TestA\n--- FAIL: TestInner (0.00s)\n--- PASS: TestA (0.00s)\nPASS\nok  \tm\t0.0s\n", "[go test] passes 1",
 	},
 	"pytest, colour and CRLF": {
-		"\x1b[31mFAILED\x1b[0m t/test_a.py::T::test_p[a - b] - assert 0\r\nERROR t/test_a.py::test_f\r\n=== 1 failed, 2 passed, 1 error in 0.04s ===\r\n",
+		summing + "\x1b[31mFAILED\x1b[0m t/test_a.py::T::test_p[a - b] - assert 0\r\nERROR t/test_a.py::test_f\r\n=== 1 failed, 2 passed, 1 error in 0.04s ===\r\n",
 		"[pytest] t/test_a.py T::test_p[a - b]; broken t/test_a.py::test_f; passes 2",
 	},
 	"pytest, short traceback": {
-		"____ test_a ____\ntest_a.py:3: in test_a\n    f()\n/r/calc.py:2: in f\n    return c\nE   NameError: name 'c' is not defined\n=== short ===\nFAILED test_a.py::test_a\n1 failed in 0.1s\n",
+		"____ test_a ____\ntest_a.py:3: in test_a\n    f()\n/r/calc.py:2: in f\n    return c\nE   NameError: name 'c' is not defined\n" + summing + "FAILED test_a.py::test_a\n1 failed in 0.1s\n",
 		"[pytest] test_a.py test_a absent in \"calc.py\"; passes 0",
 	},
 	"pytest, wrong value": {
-		"FAILED test_a.py::test_a - AttributeError: 'NoneType' object has no attribute 'x'\n1 failed in 0.1s\n", "[pytest] test_a.py test_a; passes 0",
+		summing + "FAILED test_a.py::test_a - AttributeError: 'NoneType' object has no attribute 'x'\n1 failed in 0.1s\n", "[pytest] test_a.py test_a; passes 0",
+	},
+	"pytest, very quiet, with a test that prints an error": {
+		"ERROR settings.ini\n" + summing + "FAILED test_a.py::test_a - assert 0\nPASSED test_a.py::test_b\n", "[pytest] test_a.py test_a; passes 1",
 	},
 	"unittest, module that does not load": {
 		"======\nERROR: test_b (unittest.loader._FailedTest.test_b)\n------\nImportError: x\n\nRan 3 tests in 0.001s\n\nFAILED (errors=1, skipped=1)\n",
@@ -47,8 +52,8 @@ var outputs = map[string]struct{ output, want string }{
 	},
 	"vitest, tests that share an error": {
 		"⎯⎯ Failed Suites 1 ⎯⎯\n FAIL  b.test.js [ b.test.js ]\nError: x\n⎯⎯ Failed Tests 2 ⎯⎯\n FAIL  |web| a.test.js > one\n FAIL  |web| a.test.js > two\n" +
-			"ReferenceError: c is not defined\n ❯ add calc.js:1:9\n Test Files  2 failed (2)\n      Tests  2 failed (2)\n",
-		"[vitest] a.test.js one absent in \"calc.js\"; a.test.js two absent in \"calc.js\"; broken b.test.js; passes 0",
+			"ReferenceError: c is not defined\n ❯ add calc.js:1:9\n Test Files  2 failed (2)\n      Tests  2 failed | 1 passed (3)\n",
+		"[vitest] a.test.js one absent in \"calc.js\"; a.test.js two absent in \"calc.js\"; broken b.test.js; passes 1",
 	},
 	"node, a file that does not load after a failed assertion": {
 		"not ok 1 - a \\# 1\n  ---\n  location: '/r/a.test.js:3:1'\n  name: 'AssertionError'\n  ...\n# Error: Cannot find module './x'\n" +
@@ -94,6 +99,11 @@ func TestAbsenceInUnreadableOutput(t *testing.T) {
 		"Error: expected 'x is not a function'":            false,
 		"SyntaxError: Unexpected token 'a', is not valid":  false,
 		"t.sh: line 3: total: command not found":           true,
+		"SyntaxError: Cannot use import statement":         true,
+		"SyntaxError: expected ':'":                        true,
+		"bash: total.sh: No such file or directory":        true,
+		"t.sh: line 3: bin/total: No such file":            true,
+		"t.sh: line 3: out.txt: No such file":              false,
 		"A.java:7: error: cannot find symbol":              true,
 		"a.c:(.text+0x9): undefined reference to `total'":  true,
 		"a.ts(1,10): error TS2305: no exported member":     true,
@@ -102,6 +112,21 @@ func TestAbsenceInUnreadableOutput(t *testing.T) {
 		got := runlog.Read(noise+output, "/r").Absence(runlog.Read(noise, "/r"))
 		if (got.Message != "") != want {
 			t.Errorf("%q: got %+v", output, got)
+		}
+	}
+}
+
+func TestComplainsMore(t *testing.T) {
+	const before = "FAIL old_test.sh (3 ms)\n4 passed, 1 failed\n"
+	for after, want := range map[string]bool{
+		"FAIL old_test.sh (12 ms)\n5 passed, 1 failed\n":                    false,
+		"running error_test.sh\nok - reports an error\nfails cleanly: OK\n": false,
+		"FAIL other_test.sh\n":  true,
+		"not ok 3 - multiplies": true,
+		"3 passed, 2 failed\n":  true,
+	} {
+		if got := runlog.Read(after, "/r").ComplainsMore(runlog.Read(before, "/r"), []string{"tests/error_test.sh"}); got != want {
+			t.Errorf("%q: got %v", after, got)
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // helpers are the names that a change to the source brings in. The value is
-// true for a top-level one that the source itself never uses.
+// true for a script, and for a top-level name that the source itself never uses.
 type helpers map[string]bool
 
 var (
@@ -23,7 +23,6 @@ var (
 )
 
 func newHelpers(source []File) helpers {
-	standsAlone := !slices.ContainsFunc(source, func(f File) bool { return !f.Added && path.Ext(f.Path) != ".md" })
 	source = slices.DeleteFunc(source, func(f File) bool { return !isCode(f.Path) })
 	known, used := map[string]bool{}, map[string]bool{}
 	for _, f := range source {
@@ -33,10 +32,6 @@ func newHelpers(source []File) helpers {
 	}
 	found := helpers{}
 	for _, f := range source {
-		// A test can run a new module as a program, and so get round importing it.
-		if ext := path.Ext(f.Path); standsAlone && (runlog.Pytest.Runs(ext) || runlog.Node.Runs(ext)) {
-			found[strings.TrimSuffix(path.Base(f.Path), ext)] = true
-		}
 		decorated := false // a decorator may put a function to use
 		for line := range strings.SplitSeq(f.New, "\n") {
 			defined := ""
@@ -56,14 +51,42 @@ func newHelpers(source []File) helpers {
 	for name := range found {
 		found[name] = found[name] && !used[name]
 	}
+	found.addScripts(source)
 	return found
+}
+
+// addScripts adds the new files that a test can run as programs, and so get round
+// importing. Without its ending, such a name may mean something else, so that
+// form counts only if no file that was there before has it.
+func (h helpers) addScripts(source []File) {
+	mentioned := map[string]bool{}
+	for _, f := range source {
+		if !f.Added {
+			for _, name := range wordsAndFiles(f.New) {
+				mentioned[name] = true
+			}
+		}
+	}
+	for _, f := range source {
+		if lang, _ := languageOf(f.Path); !f.Added || lang.comment != "#" && !runlog.Node.Runs(f.Path) {
+			continue
+		}
+		name := path.Base(f.Path)
+		stem := strings.TrimSuffix(name, path.Ext(name))
+		h[name] = true
+		h[stem] = h[stem] && stem != name || !mentioned[stem]
+	}
+}
+
+func wordsAndFiles(text string) []string {
+	return append(word().FindAllString(text, -1), fileName().FindAllString(text, -1)...)
 }
 
 // in returns a new name that the lines test for its own sake: one that nothing
 // else uses, or whose mere existence they ask about.
 func (h helpers) in(lines []string) string {
 	for _, line := range lines {
-		for _, name := range word().FindAllString(line, -1) {
+		for _, name := range wordsAndFiles(line) {
 			if unused, isNew := h[name]; unused || isNew && probe().MatchString(line) {
 				return name
 			}
@@ -83,7 +106,8 @@ func (c *Change) Helper(f runlog.Failure) string {
 	for _, e := range edits {
 		for _, name := range f.Declared() {
 			if body, declared := e.after.tests[name]; declared {
-				return c.helpers.in(body)
+				// What is new around a test may do the asking for it.
+				return c.helpers.in(slices.Concat(body, missing(e.after.shared, e.before.shared)))
 			}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"sentinel/dispatch/verify/lazy"
 	"sentinel/dispatch/verify/runlog"
 	"sentinel/internal/config"
 	"sentinel/internal/scope"
@@ -41,9 +42,11 @@ type Change struct {
 	// InSource is set when Source holds new or changed tests, as Rust files may.
 	InSource bool
 
-	edits   []edit
-	support bool // a fixture or helper changed, which any test may use
-	helpers helpers
+	scope    scope.Scope
+	commands config.Commands
+	edits    []edit
+	support  bool // a fixture or helper changed, which any test may use
+	helpers  helpers
 }
 
 // edit is a changed file that holds test code.
@@ -65,9 +68,15 @@ func newEdit(f File) edit {
 
 func (e edit) changes(name string) bool { return e.changed[name] }
 
+// switchesOn reports whether a test has only lost a mark that skips it. As it was,
+// it may fail for no longer failing.
+func (e edit) switchesOn(name string) bool {
+	return squeeze(slices.DeleteFunc(slices.Clone(e.before.tests[name]), skip().MatchString)...) == squeeze(e.after.tests[name]...)
+}
+
 // Analyze reads a change. The commands say which scripts are the harness.
 func Analyze(files []File, s scope.Scope, commands config.Commands) *Change {
-	c := &Change{}
+	c := &Change{scope: s, commands: commands}
 	var source []File
 	var inSource []edit
 	fixtures, newTests := strayFixtures(files, s), newTestNames(files, s)
@@ -106,7 +115,7 @@ func (c *Change) addTest(e edit, named bool) {
 	for _, name := range e.after.names {
 		if e.changes(name) {
 			c.Cases = append(c.Cases, Case{e.Path, name})
-			c.Reaches = c.Reaches || e.before.tests[name] != nil
+			c.Reaches = c.Reaches || e.before.tests[name] != nil && !e.switchesOn(name)
 		}
 	}
 	support := !isCode(e.Path) || !named && len(e.after.names) == 0
@@ -114,10 +123,21 @@ func (c *Change) addTest(e edit, named bool) {
 	if !support && !e.Deleted {
 		c.Runnable = append(c.Runnable, e.Path)
 	}
-	// Go and Python load all of a suite's files into one process.
+	// Go and Python load all of a suite's files into one process, and so may a
+	// script, which a new test could then end early.
 	ext := path.Ext(e.Path)
+	shares := !e.Added || ext == ".go" || ext == ".py" || slices.ContainsFunc(e.after.shared, succeeds().MatchString)
 	c.Reaches = c.Reaches || support && (!e.Added || strings.Contains(e.Path, "__mocks__/")) ||
-		(e.Unread || e.changesShared) && (!e.Added || ext == ".go" || ext == ".py")
+		(e.Unread || e.changesShared) && shares
+}
+
+var succeeds = lazy.Regexp(`\bexit(?: 0|\(0?\)|$)`)
+
+// IsTest reports whether a file that a command's output names is a test or runs
+// them. The command may have started in a folder below the root.
+func (c *Change) IsTest(file string) bool {
+	return c.scope.IsTest(file) || runsScript(c.commands.Test, file) ||
+		slices.ContainsFunc(c.Tests, func(test string) bool { return strings.HasSuffix("/"+test, "/"+file) })
 }
 
 // Covers reports whether a failure is that of a new or changed test. A test

@@ -136,6 +136,33 @@ func TestAskingForANewMethodShowsNothing(t *testing.T) {
 	}
 }
 
+func TestListingANewTestIsNoTampering(t *testing.T) {
+	c := analyze(testdiff.File{Path: "b.test.js", Added: true},
+		testdiff.File{Path: "package.json", Old: `{"scripts": {"test": "node a.test.js"}}`, New: `{"scripts": {"test": "node a.test.js && node b.test.js"}}`})
+	if len(c.Tampering)+len(c.Source) > 0 || !c.Reaches {
+		t.Errorf("got %+v", c)
+	}
+}
+
+func TestNewScripts(t *testing.T) {
+	const comment, call = "# tidied\n", "from total import plus\n"
+	for _, c := range []struct{ script, edit, test, want string }{
+		{"bin/total", comment, "[ $(bin/total 2>&1) = 4 ]", "total"},
+		{"add-fixed.sh", comment, "bash add-fixed.sh 2>&1 | grep 4", "add-fixed.sh"},
+		{"total.py", comment, "python3 -m total | grep 4", "total"},
+		{"total.py", call, "python3 total.py | grep 4", "total.py"},
+		{"total.py", call, "total=$(python3 a.py)", ""},
+	} {
+		change := analyze(
+			testdiff.File{Path: c.script, Added: true},
+			testdiff.File{Path: "a.py", Old: "print(0)\n", New: c.edit + "print(0)\n"},
+			testdiff.File{Path: "a_test.sh", Added: true, New: c.test})
+		if got := change.Helper(runlog.Failure{}); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.test, got, c.want)
+		}
+	}
+}
+
 func TestAScriptBehindNpmIsTheHarness(t *testing.T) {
 	commands := testdiff.Expand(config.Commands{Test: []string{"npm test"}}, func(string) string { return `{"scripts": {"test": "sh check.sh"}}` })
 	c := testdiff.Analyze([]testdiff.File{{Path: "check.sh", Old: "sh a.sh\nsh b.sh\n", New: "sh b.sh\n"}}, scope.Scope{}, commands)
