@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"sentinel/hookgate/dialect"
@@ -69,7 +70,7 @@ func (in invocation) explain(args []string) error {
 		field("File", origin)
 	}
 	if v.denial == "" {
-		for _, group := range g.dueHooks(c) {
+		for _, group := range slices.Concat(g.dueHooks(c)...) {
 			for _, h := range group.Hooks {
 				field("Hook", fmt.Sprintf("%s (%s) would run, and could refuse it", h.ID(), h.Source))
 			}

@@ -33,11 +33,7 @@ func loadHooks(root string) (userhook.Set, []userhook.Problem) {
 // runHooks runs the users' hooks for c. It returns their answer, within what
 // the agent can act on, and their changes to the tool's arguments.
 func (g *gate) runHooks(c dialect.Call) (reply dialect.Reply, changes string) {
-	due := g.dueHooks(c)
-	if len(due) == 0 {
-		return reply, ""
-	}
-	o := userhook.Run(due, c, g.root)
+	o := userhook.Run(g.dueHooks(c), c, g.root)
 	reply = o.Reply
 	reply.Notices = append(reply.Notices, o.Failures...)
 	switch c.Event {
@@ -61,14 +57,14 @@ func (g *gate) runHooks(c dialect.Call) (reply dialect.Reply, changes string) {
 	return reply, ""
 }
 
-func (g *gate) dueHooks(c dialect.Call) []userhook.Group {
+func (g *gate) dueHooks(c dialect.Call) [][]userhook.Group {
 	if os.Getenv(userhook.NestedVariable) != "" {
 		return nil
 	}
 	native := sync.OnceValue(func() []string { return g.nativeCommands(c) })
 	return g.Hooks.Due(c, func(group userhook.Group, h userhook.Hook) bool {
 		// A dispatched agent reads no settings but the runner's.
-		return g.role != dispatched && (c.Agent == dialect.Tabnine && group.Selector.Agent == dialect.Tabnine ||
+		return g.role != dispatched && (c.Agent == dialect.Tabnine && group.Selector.Agent == dialect.Tabnine && !h.Misspelt ||
 			slices.Contains(native(), strings.TrimSpace(h.Command)))
 	})
 }
@@ -87,7 +83,7 @@ func (g *gate) nativeCommands(c dialect.Call) []string {
 			settings, _ := jsonc.Read(filepath.Join(dir, name))
 			for _, group := range settings.Root.Get("hooks." + c.Name).Array() {
 				selector := userhook.Selector{Agent: c.Agent, Event: c.Event, Matcher: group.Get("matcher").Str}
-				if selector.Check() != nil || !selector.Names(cmp.Or(c.Tool, c.Trigger())) {
+				if name := cmp.Or(c.Tool, c.Trigger()); selector.Check() != nil || name != "" && !selector.Names(name) {
 					continue
 				}
 				for _, command := range group.Get(`hooks.#(type=="command")#.command`).Array() {

@@ -81,7 +81,7 @@ func TestTabnineHooksGetTabninesPayload(t *testing.T) {
 		{"codex-PreToolUse-apply_patch", "BeforeTool", "write_file", "tool_input.file_path,tool_input.content", `"ROOT/new.txt","one\n"]` + `["BeforeTool","ROOT/DOC.md","bye\n"`},
 		{"claude-PostToolUse-Bash", "AfterTool", ".*", "tool_response.llmContent", `"hi"`},
 		{"claude-PostToolUseFailure-Bash", "AfterTool", "", "tool_response.error.message", `"Exit code 3"`},
-		{"claude-UserPromptSubmit", "BeforeAgent", "", "prompt", `"do it"`},
+		{"claude-UserPromptSubmit", "BeforeAgent", "ignored", "prompt", `"do it"`},
 		{"claude-Stop", "AfterAgent", "", "prompt_response", `"done"`},
 		{"codex-SessionStart", "SessionStart", "startup", "source", `"startup"`},
 		{"gemini-BeforeTool-write_file", "BeforeTool", "write_file", "tool_name", `"write_file"`},
@@ -186,12 +186,34 @@ func TestNoHookRunsTwice(t *testing.T) {
 	runs(1, "gemini-BeforeTool-run_shell_command")
 	runs(0, "gemini-BeforeTool-run_shell_command", "transcript_path", p.home+"/.tabnine/agent/tmp/chat.json")
 
+	p.write(files{xedantFile: "", "../home/" + tabnineFile: "", tabnineFile: hooksOn("beforeTool", "", command(count))})
+	runs(1, "gemini-BeforeTool-run_shell_command", "transcript_path", p.home+"/.tabnine/agent/tmp/chat.json")
+
 	p.write(files{".claude/settings.local.json": hooksOn("PreToolUse", `"matcher": "Bash",`, command(count))})
 	runs(0, "claude-PreToolUse-Bash")
 	runs(1, "claude-PreToolUse-Monitor")
 
 	t.Setenv("HOOKGATE_IN_HOOK", "1")
 	runs(0, "codex-PreToolUse-Bash")
+}
+
+func TestHookUnderTwoToolsSeesEveryFileOfAPatch(t *testing.T) {
+	p := newProject(t, files{xedantFile: "preToolUse:\n  Write: &guard [{type: execute, command: 'grep -Eo \"(new|old)[.]txt\" >> seen'}]\n  Edit: *guard"})
+	p.send("codex-PreToolUse-apply_patch", "tool_input.command", "*** Add File: new.txt\n*** Update File: old.txt\n").
+		silent().expect(p.read("seen") == "new.txt\nold.txt\n", "a run for each file")
+}
+
+func TestDenyRulesAsPeopleTypeThem(t *testing.T) {
+	p := newProject(t, files{xedantFile: "preToolUse:\n  Edit, Write | Read:\n    - type: deny\n      pattern: |\n        cle\u0301s/\n"})
+	p.edit("cl\u00e9s/a").blocks("denied pattern")
+	p.edit("cle\u0301s/a").blocks("denied pattern")
+	p.edit("cles/a").silent()
+}
+
+func TestNotificationIsTranslated(t *testing.T) {
+	p := newProject(t, files{tabnineFile: hooksOn("Notification", `"matcher": "ToolPermission",`, command("grep -o ToolPermission"))})
+	p.run(`{"hook_event_name": "Notification", "notification_type": "permission_prompt"}`).prints(`"ToolPermission\n`)
+	p.run(`{"hook_event_name": "Notification", "notification_type": "idle_prompt"}`).silent()
 }
 
 func TestHooksConfigNeverSwitchesOffThePolicy(t *testing.T) {

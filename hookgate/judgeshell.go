@@ -8,12 +8,6 @@ import (
 	"sentinel/internal/text"
 )
 
-// reading is all that a reviewer's shell may do.
-var reading = []string{
-	"git status", "git diff", "git log", "git show", "git blame", "git grep", "git ls-files", "git ls-tree", "git rev-parse",
-	"ls", "pwd", "echo", "cat", "head", "tail", "wc", "nl", "grep", "rg", "diff", "file", "stat",
-}
-
 func (g *gate) judgeShell(c dialect.Call) verdict {
 	dir := c.Uses[0].Dir
 	line, err := analyze(c.Uses[0].Command)
@@ -37,7 +31,7 @@ func (g *gate) judgeShell(c dialect.Call) verdict {
 	if v := g.judgePatterns(c, line.spelled()); v.denial != "" {
 		return v
 	}
-	if g.ReadOnly && !rule.Allowed(reading, line.Script) {
+	if g.ReadOnly && !rule.OnlyReads(line.Script) {
 		return refuse("a review only reads. Use git diff, git log, git show, cat, grep or ls.")
 	}
 	v := g.judgeGated(line, dir)

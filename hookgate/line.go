@@ -47,7 +47,7 @@ func ownCommand(args []string) ([]string, bool) {
 
 func removesGate(c shell.Command) bool {
 	args := gateArgs(c.Args)
-	return len(args) > 1 && args[0] == "sync" && strings.TrimLeft(args[1], "-") == "remove"
+	return len(args) > 1 && args[0] == "sync" && strings.HasPrefix(strings.TrimLeft(args[1], "-"), "remove")
 }
 
 // gateArgs returns the words from the command's name on, if args runs the gate.

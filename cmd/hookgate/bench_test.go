@@ -115,6 +115,7 @@ func compare(b *testing.B, floor, subject func() cost) {
 
 // BenchmarkCall measures the whole process against a Go program that does nothing.
 func BenchmarkCall(b *testing.B) {
+	check(b, testenv.Build(bin, "./cmd/hookgate/testdata/nothing"))
 	p := newBench(b)
 	for _, c := range []struct {
 		name, event string

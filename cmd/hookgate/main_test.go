@@ -20,7 +20,7 @@ func TestMain(m *testing.M) {
 		defer os.RemoveAll(dir)
 		// A space in the path must survive the agents' settings.
 		bin = filepath.Join(dir, "my bin")
-		err = testenv.Build(bin, "./cmd/hookgate", "./cmd/hookgate/testdata/nothing")
+		err = testenv.Build(bin, "./cmd/hookgate")
 	}
 	if err != nil {
 		panic(fmt.Sprint("build the gate: ", err))

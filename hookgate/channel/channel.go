@@ -44,14 +44,14 @@ type Message struct {
 	Subject, Text string
 }
 
-// Send delivers m to the listener at path. It gives up after two seconds.
+// Send delivers m to the listener at path. It gives up after ten seconds.
 func Send(path string, m Message) error {
 	fd, err := open(syscall.SO_SNDBUF)
 	if err != nil {
 		return err
 	}
 	defer syscall.Close(fd)
-	err = syscall.SetsockoptTimeval(fd, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, &syscall.Timeval{Sec: 2})
+	err = syscall.SetsockoptTimeval(fd, syscall.SOL_SOCKET, syscall.SO_SNDTIMEO, &syscall.Timeval{Sec: 10})
 	if err != nil {
 		return fmt.Errorf("set the channel's time limit: %w", err)
 	}

@@ -32,10 +32,21 @@ func (c Call) PayloadFor(a Agent, u Use) string {
 	switch c.Event {
 	case AfterAgent:
 		return set(payload, "prompt_response", c.field("last_assistant_message"))
+	case Notification:
+		return set(payload, "notification_type", c.TriggerFor(a))
 	case AfterTool:
 		return setRaw(payload, "tool_response", c.geminiResponse())
 	}
 	return payload
+}
+
+// TriggerFor returns the name that agent a has for the call's trigger.
+func (c Call) TriggerFor(a Agent) string {
+	trigger := c.Trigger()
+	if trigger == "permission_prompt" && !a.ClaudeStyle() {
+		return "ToolPermission"
+	}
+	return trigger
 }
 
 func (c Call) geminiResponse() string {

@@ -41,9 +41,13 @@ func ActiveIssue(root string) string {
 }
 
 // AskCrosslink returns the issue that crosslink's session is working on, if
-// crosslink is installed, as binary or else on PATH, and names one.
+// crosslink is installed, as binary or else on PATH or by cargo, and names one.
 func AskCrosslink(root, binary string) string {
 	path, err := exec.LookPath(cmp.Or(binary, "crosslink"))
+	if err != nil && binary == "" {
+		// An agent that an editor starts may not have cargo's folder on its PATH.
+		path, err = exec.LookPath(os.Getenv("HOME") + "/.cargo/bin/crosslink")
+	}
 	if err != nil {
 		return ""
 	}

@@ -29,6 +29,19 @@ func Allowed(prefixes []string, s shell.Script) bool {
 	return true
 }
 
+// OnlyReads reports whether s does nothing but look at files and their history.
+func OnlyReads(s shell.Script) bool {
+	// A filter is as harmless on a file as on a pipe.
+	s.Commands = slices.Clone(s.Commands)
+	for i := range s.Commands {
+		s.Commands[i].Piped = true
+	}
+	return Allowed([]string{
+		"git status", "git diff", "git log", "git show", "git blame", "git grep", "git ls-files", "git ls-tree",
+		"git rev-parse", "git rev-list", "git merge-base", "git cat-file", "ls", "diff", "file", "stat",
+	}, s)
+}
+
 func startsWith(args, prefix []string) bool {
 	return len(prefix) > 0 && len(prefix) <= len(args) && slices.Equal(prefix, args[:len(prefix)])
 }
@@ -90,7 +103,7 @@ func filter(name string, args []string) bool {
 		return !slices.ContainsFunc(args, func(word string) bool { return word != "/dev/null" && word != "/dev/stderr" })
 	case "sed":
 		// Only a range of lines: other scripts can write files and run commands.
-		return len(args) == 2 && args[0] == "-n" && strings.Trim(args[1], "0123456789,$;p") == ""
+		return len(args) >= 2 && args[0] == "-n" && strings.Trim(args[1], "0123456789,$;p") == "" && !slices.ContainsFunc(args[2:], isOption)
 	}
 	return false
 }

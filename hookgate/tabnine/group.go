@@ -15,26 +15,26 @@ const maxTimeout = 24 * time.Hour
 
 func (l *layer) group(event dialect.Event, definition gjson.Result) {
 	g := userhook.Group{Selector: userhook.Selector{Agent: dialect.Tabnine, Event: event}}
-	l.object(definition, "a hook definition", func(key, value gjson.Result) {
-		switch key.Str {
+	listed := false
+	l.object(definition, "a hook definition", "matcher sequential hooks", func(name string, value gjson.Result) {
+		switch name {
 		case "matcher":
-			g.Selector.Matcher = strings.TrimSpace(l.text(key, value))
+			g.Selector.Matcher = strings.TrimSpace(l.text(name, value))
 			if err := g.Selector.Check(); err != nil {
 				l.report(true, value, "%v", err)
 			}
 		case "sequential":
-			g.Sequential = l.boolean(key, value)
+			g.Sequential = l.boolean(name, value)
 		case "hooks":
-			l.array(value, key.Str, func(item gjson.Result) {
+			listed = true
+			l.array(value, name, func(item gjson.Result) {
 				if h, ok := l.hook(item); ok {
 					g.Hooks = append(g.Hooks, h)
 				}
 			})
-		default:
-			l.report(false, key, "unknown key %q is ignored; use matcher, sequential or hooks", key.Str)
 		}
 	})
-	if definition.IsObject() && !definition.Get("hooks").Exists() {
+	if definition.IsObject() && !listed {
 		l.report(false, definition, `the definition has no "hooks" list, and is ignored`)
 	}
 	l.groups = append(l.groups, g)
@@ -43,22 +43,23 @@ func (l *layer) group(event dialect.Event, definition gjson.Result) {
 func (l *layer) hook(item gjson.Result) (userhook.Hook, bool) {
 	h := userhook.Hook{Timeout: userhook.DefaultTimeout, Source: l.source(item)}
 	var kind string
-	l.object(item, "a hook", func(key, value gjson.Result) {
-		switch key.Str {
+	l.object(item, "a hook", "type command name description timeout env", func(name string, value gjson.Result) {
+		switch name {
 		case "type":
-			kind = l.text(key, value)
+			kind = strings.ToLower(strings.TrimSpace(l.text(name, value)))
+			h.Misspelt = kind == "command" && l.misspells(value, kind) || l.misspelt || h.Misspelt
 		case "command":
-			h.Command = l.text(key, value)
+			h.Command, h.Misspelt = l.text(name, value), l.misspelt || h.Misspelt
 		case "name":
-			h.Name = l.text(key, value)
+			h.Name = l.text(name, value)
 		case "description":
 			h.Description = strings.TrimSpace(value.String())
 		case "timeout":
 			h.Timeout = l.timeout(value)
 		case "env":
-			l.object(value, key.Str, func(name, text gjson.Result) { h.Env = append(h.Env, name.Str+"="+text.String()) })
-		default:
-			l.report(false, key, "unknown key %q is ignored; use type, command, name, description, timeout or env", key.Str)
+			for variable, text := range l.members(value, name) {
+				h.Env = append(h.Env, variable.Str+"="+text.String())
+			}
 		}
 	})
 	if l.extension != "" {
@@ -70,7 +71,7 @@ func (l *layer) hook(item gjson.Result) (userhook.Hook, bool) {
 		l.report(false, item, `the hook has no type, so it never runs; add "type": "command"`)
 	case kind != "command":
 		l.report(false, item, `the hook's type is %q, so it never runs; use "command"`, kind)
-	case strings.TrimSpace(h.Command) == "":
+	case h.Command == "":
 		l.report(false, item, "the hook has no command, and is ignored")
 	default:
 		return h, true

@@ -3,7 +3,6 @@ package tabnine
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -28,6 +27,8 @@ type layer struct {
 	enabled, notifications setting
 	disabled               []string
 	problems               []userhook.Problem
+	// misspelt is set while reading under a key that Tabnine itself would skip.
+	misspelt bool
 }
 
 // setting is a switch that is on unless a file turns it off.
@@ -49,94 +50,46 @@ func (l *layer) read() {
 		}
 		return
 	}
-	for key := range l.doc.Root.ForEach {
-		for _, name := range [...]string{"hooks", "hooksConfig"} {
-			if key.Str != name && strings.EqualFold(strings.TrimSpace(key.Str), name) {
-				l.report(false, key, "unknown key %q is ignored; Tabnine calls it %s", key.Str, name)
-			}
-		}
+	// The file holds other settings too.
+	for key, value := range l.doc.Root.ForEach {
+		l.member(key, value, "hooks hooksConfig", l.section)
 	}
-	l.object(l.doc.Root.Get("hooks"), "hooks", func(key, value gjson.Result) {
+}
+
+const switchNames = "enabled disabled notifications"
+
+func (l *layer) section(name string, value gjson.Result) {
+	if name == "hooksConfig" {
+		l.object(value, name, switchNames, l.setSwitch)
+		return
+	}
+	events := strings.Join(dialect.Gemini.Events(), " ")
+	for key, groups := range l.members(value, name) {
 		switch event := dialect.EventNamed(key.Str); {
-		case string(event) == key.Str && event != "":
-			l.array(value, key.Str, func(group gjson.Result) { l.group(event, group) })
+		case l.member(key, groups, events, l.event):
 		// An older form of the settings keeps the switches among the events.
-		case l.switches(key, value):
+		case l.member(key, groups, switchNames, l.setSwitch):
 		case event != "":
 			l.report(false, key, "unknown event %q is ignored; Tabnine calls it %s", key.Str, event)
 		default:
-			l.report(false, key, "unknown event %q is ignored; use one of %s", key.Str, strings.Join(dialect.Gemini.Events(), ", "))
+			l.report(false, key, "unknown event %q is ignored; use one of %s", key.Str, strings.ReplaceAll(events, " ", ", "))
 		}
-	})
-	l.object(l.doc.Root.Get("hooksConfig"), "hooksConfig", func(key, value gjson.Result) {
-		if !l.switches(key, value) {
-			l.report(false, key, "unknown key %q is ignored; use enabled, disabled or notifications", key.Str)
-		}
-	})
+	}
 }
 
-// switches reads a key of hooksConfig, and reports whether it is one.
-func (l *layer) switches(key, value gjson.Result) bool {
+func (l *layer) event(name string, groups gjson.Result) {
+	l.array(groups, name, func(group gjson.Result) { l.group(dialect.Event(name), group) })
+}
+
+func (l *layer) setSwitch(name string, value gjson.Result) {
 	switch {
-	// An extension may add hooks but not turn off the user's.
 	case l.extension != "":
-		return false
-	case key.Str == "enabled":
-		l.enabled = setting{l.source(key), !l.boolean(key, value)}
-	case key.Str == "notifications":
-		l.notifications = setting{l.source(key), !l.boolean(key, value)}
-	case key.Str == "disabled":
-		l.array(value, key.Str, func(id gjson.Result) { l.disabled = append(l.disabled, id.String()) })
+		l.report(false, value, "%s is ignored, since an extension may only add hooks", name)
+	case name == "enabled":
+		l.enabled = setting{l.source(value), !l.boolean(name, value)}
+	case name == "notifications":
+		l.notifications = setting{l.source(value), !l.boolean(name, value)}
 	default:
-		return false
+		l.array(value, name, func(id gjson.Result) { l.disabled = append(l.disabled, id.String()) })
 	}
-	return true
-}
-
-// object calls visit for each key that has a value.
-func (l *layer) object(v gjson.Result, what string, visit func(key, value gjson.Result)) {
-	if !v.IsObject() {
-		if v.Type != gjson.Null {
-			l.report(true, v, "%s must be an object", what)
-		}
-		return
-	}
-	for key, value := range v.ForEach {
-		if value.Type != gjson.Null {
-			visit(key, value)
-		}
-	}
-}
-
-func (l *layer) array(v gjson.Result, what string, visit func(gjson.Result)) {
-	if !v.IsArray() {
-		l.report(true, v, "%s must be a list", what)
-		return
-	}
-	for _, item := range v.ForEach {
-		visit(item)
-	}
-}
-
-func (l *layer) boolean(key, value gjson.Result) bool {
-	text := strings.ToLower(value.String())
-	if text != "true" && text != "false" {
-		l.report(true, value, "%s is %s; use true or false", key.Str, value.Raw)
-	}
-	return text == "true"
-}
-
-func (l *layer) text(key, value gjson.Result) string {
-	if value.Type != gjson.String {
-		l.report(true, value, "%s must be a string", key.Str)
-	}
-	return value.Str
-}
-
-func (l *layer) source(v gjson.Result) userhook.Source { return userhook.At(l.name, l.doc.Line(v)) }
-
-func (l *layer) report(fatal bool, at gjson.Result, format string, args ...any) {
-	l.problems = append(l.problems, userhook.Problem{
-		Path: l.path, Source: l.source(at), Text: fmt.Sprintf(format, args...), Fatal: fatal,
-	})
 }

@@ -98,11 +98,30 @@ func TestProblems(t *testing.T) {
 	}
 }
 
-func TestSlipsThatWouldLoseEveryHookAreNamed(t *testing.T) {
-	for content, want := range map[string]string{`{"Hooks": {}}`: "Tabnine calls it hooks", "```json\n{}\n```": "a Markdown fence"} {
-		if problems := load(t, map[string]string{project: content}).Problems; len(problems) != 1 || !strings.Contains(problems[0].Text, want) {
-			t.Errorf("%q gave %+v", content, problems)
+func TestLetterCaseAndEmptyValuesLoseNoHook(t *testing.T) {
+	const clean = `{"hooks": {"BeforeTool": [{"matcher": "m", "hooks": [{"type": "command", "command": "c"}]}]}}`
+	for _, c := range []struct {
+		old, typed string
+		misspelt   bool
+	}{
+		{`{"hooks"`, `{"Hooks"`, true},
+		{"BeforeTool", "beforeTool", true},
+		{`"type"`, `"Type"`, true},
+		{`: "command"`, `: "Command"`, true},
+		{`"command":`, `"COMMAND":`, true},
+		{`"type"`, `"timeout": "", "env": "", "type"`, false},
+		{`{"hooks"`, `{"hooksConfig": {"enabled": "", "disabled": ""}, "hooks": {}, "hooks"`, false},
+	} {
+		s := load(t, map[string]string{project: strings.Replace(clean, c.old, c.typed, 1)})
+		if len(s.Groups) != 1 || s.Groups[0].Hooks[0].Misspelt != c.misspelt || (len(s.Problems) > 0) != c.misspelt {
+			t.Errorf("%s gave %+v", c.typed, s)
 		}
+	}
+}
+
+func TestMarkdownFenceIsNamed(t *testing.T) {
+	if problems := load(t, map[string]string{project: "```json\n{}\n```"}).Problems; len(problems) != 1 || !strings.Contains(problems[0].Text, "a Markdown fence") {
+		t.Errorf("got %+v", problems)
 	}
 }
 

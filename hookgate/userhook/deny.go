@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"sentinel/hookgate/dialect"
 )
@@ -22,6 +23,10 @@ func (s Set) Denies(c dialect.Call, project string, commands []string) (Denial, 
 			}
 			if texts == nil {
 				texts = textsOf(c, u, project, commands)
+				// An accented letter has two encodings, and macOS uses the rarer.
+				for i, text := range texts {
+					texts[i] = norm.NFC.String(text)
+				}
 			}
 			if d.matches(texts) {
 				return d, true
@@ -32,13 +37,14 @@ func (s Set) Denies(c dialect.Call, project string, commands []string) (Denial, 
 }
 
 func (d Denial) matches(texts []string) bool {
-	switch {
-	case d.Pattern == ".*":
+	switch pattern := norm.NFC.String(d.Pattern); {
+	case pattern == ".*":
 		return true
 	case d.Regex:
-		return search("(?i)"+d.Pattern, texts...)
+		return search("(?i)"+pattern, texts...)
+	default:
+		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, pattern) })
 	}
-	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, d.Pattern) })
 }
 
 // uses returns the call's uses, or the one empty use of an event without a tool.

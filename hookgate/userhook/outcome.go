@@ -21,7 +21,7 @@ type Outcome struct {
 	// Failures describes each hook that came to no answer.
 	Failures []string
 
-	ran []string
+	announced []string
 }
 
 func (o *Outcome) merge(next Outcome) {
@@ -30,7 +30,7 @@ func (o *Outcome) merge(next Outcome) {
 	o.Context = append(o.Context, next.Context...)
 	o.Notices = append(o.Notices, next.Notices...)
 	o.Failures = append(o.Failures, next.Failures...)
-	o.ran = append(o.ran, next.ran...)
+	o.announced = append(o.announced, next.announced...)
 	if next.Changes != "" {
 		o.Changes = dialect.Overlay(cmp.Or(o.Changes, "{}"), next.Changes)
 	}
@@ -39,11 +39,7 @@ func (o *Outcome) merge(next Outcome) {
 // outcome reads a hook's answer. Every agent's way of answering is understood,
 // whichever file the hook is in.
 func (r result) outcome(h Hook, s Selector) Outcome {
-	// A hook with no name may be a whole script.
-	o := Outcome{ran: []string{fmt.Sprintf("%.80s", h.ID())}}
-	if h.Description != "" {
-		o.ran[0] += fmt.Sprintf(" (%.120s)", h.Description)
-	}
+	var o Outcome
 	hook := fmt.Sprintf("The hook %.80q (%s)", h.ID(), h.Source)
 	if r.err != nil {
 		o.Failures = []string{fmt.Sprintf("%s failed: %v", hook, r.err)}

@@ -30,8 +30,8 @@ type result struct {
 	err error
 }
 
-func (h Hook) run(payload, project, session string) result {
-	ctx, cancel := context.WithTimeout(context.Background(), h.Timeout)
+func (h Hook) run(ctx context.Context, payload, project, session string) result {
+	ctx, cancel := context.WithTimeout(ctx, h.Timeout)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "bash", "-c", quotePaths(h.Command))
 	cmd.Dir = project

@@ -1,6 +1,7 @@
 package userhook
 
 import (
+	"context"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,7 +23,7 @@ func TestFolderVariablesStayOneWord(t *testing.T) {
 		`printf '[%s]' '$TABNINE_PROJECT_DIR' $WORDS`:    "[$TABNINE_PROJECT_DIR][a][b]",
 	} {
 		h := Hook{Command: command, Timeout: time.Minute, Env: []string{"WORDS=a b"}}
-		if r := h.run("", project, ""); r.stdout != want {
+		if r := h.run(t.Context(), "", project, ""); r.stdout != want {
 			t.Errorf("%s gave %+v; want %s", command, r, want)
 		}
 	}
@@ -34,31 +35,21 @@ func TestTimeoutEndsTheHooksChildren(t *testing.T) {
 	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	// The pipe reaches its end only once the child that holds it is gone.
-	ended := make(chan error, 1)
-	go func() {
-		f, err := os.Open(pipe)
-		if err == nil {
-			_, err = io.Copy(io.Discard, f)
-			f.Close()
-		}
-		ended <- err
-	}()
-	// On a busy machine, a short timeout may come before the child has started.
-	for timeout := 100 * time.Millisecond; ; timeout *= 2 {
-		r := Hook{Command: "{ echo started >&2; sleep 3600; } > pipe & wait", Timeout: timeout}.run("", dir, "")
-		if r.err == nil {
-			t.Fatalf("got %+v", r)
-		}
-		if r.stderr == "started" {
-			break
-		}
-		// Keep a reader on the pipe for the next try.
-		if f, err := os.OpenFile(pipe, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-			defer f.Close()
-		}
+	ctx, expire := context.WithCancel(t.Context())
+	defer expire()
+	ended := make(chan result)
+	go func() { ended <- Hook{Command: "sleep 3600 > pipe & wait", Timeout: time.Hour}.run(ctx, "", dir, "") }()
+	// The pipe opens once the child has started, and reaches its end once that is gone.
+	f, err := os.Open(pipe)
+	if err != nil {
+		t.Fatal(err)
 	}
-	if err := <-ended; err != nil {
+	defer f.Close()
+	expire()
+	if _, err := io.Copy(io.Discard, f); err != nil {
 		t.Error(err)
+	}
+	if r := <-ended; r.err == nil {
+		t.Errorf("got %+v", r)
 	}
 }

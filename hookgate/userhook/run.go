@@ -1,6 +1,7 @@
 package userhook
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"sync"
@@ -8,27 +9,27 @@ import (
 	"sentinel/hookgate/dialect"
 )
 
-// Due returns the groups that c sets off. A hook that is written in several
-// places comes once, and one for which native is true not at all, since the
-// agent runs it itself.
-func (s Set) Due(c dialect.Call, native func(Group, Hook) bool) []Group {
-	var (
-		due  []Group
-		seen []Hook
-	)
-	for _, g := range s.Groups {
-		if !slices.ContainsFunc(uses(c), func(u dialect.Use) bool { return g.Selector.Selects(c, u) }) {
-			continue
-		}
-		hooks := g.Hooks
-		g.Hooks = nil
-		for _, h := range hooks {
-			if !slices.ContainsFunc(seen, h.same) && !native(g, h) {
-				seen, g.Hooks = append(seen, h), append(g.Hooks, h)
+// Due returns, for each of c's uses, the groups that it sets off. A hook that is
+// written in several places comes once for a use, and one for which native is
+// true not at all, since the agent runs it itself.
+func (s Set) Due(c dialect.Call, native func(Group, Hook) bool) [][]Group {
+	due := make([][]Group, len(uses(c)))
+	for i, u := range uses(c) {
+		var seen []Hook
+		for _, g := range s.Groups {
+			if !g.Selector.Selects(c, u) {
+				continue
 			}
-		}
-		if len(g.Hooks) > 0 {
-			due = append(due, g)
+			hooks := g.Hooks
+			g.Hooks = nil
+			for _, h := range hooks {
+				if !slices.ContainsFunc(seen, h.same) && !native(g, h) {
+					seen, g.Hooks = append(seen, h), append(g.Hooks, h)
+				}
+			}
+			if len(g.Hooks) > 0 {
+				due[i] = append(due[i], g)
+			}
 		}
 	}
 	return due
@@ -39,27 +40,28 @@ func (h Hook) same(other Hook) bool {
 		(h.Name == other.Name || h.Name == "" || other.Name == "")
 }
 
-// Run runs the groups side by side in the project's folder, and merges their
-// answers in the order in which the hooks are written.
-func Run(groups []Group, c dialect.Call, project string) Outcome {
-	return together(groups, func(g Group) Outcome {
-		var o Outcome
-		for i, u := range uses(c) {
-			if o.Denial == "" && g.Selector.Selects(c, u) {
-				o.merge(g.run(c, i, project))
-			}
-		}
-		if g.Announce {
-			o.Notices = append(o.Notices, "hookgate ran "+strings.Join(slices.Compact(o.ran), ", "))
-		}
-		return o
-	})
+// Run runs each use's groups side by side in the project's folder, and merges
+// their answers in the order in which the hooks are written.
+func Run(due [][]Group, c dialect.Call, project string) Outcome {
+	var o Outcome
+	for use := 0; use < len(due) && o.Denial == ""; use++ {
+		o.merge(together(due[use], func(g Group) Outcome { return g.run(c, use, project) }))
+	}
+	if len(o.announced) > 0 {
+		slices.Sort(o.announced)
+		o.Notices = append(o.Notices, "hookgate ran "+strings.Join(slices.Compact(o.announced), ", "))
+	}
+	return o
 }
 
 // run runs g for one of the call's uses.
 func (g Group) run(c dialect.Call, use int, project string) Outcome {
 	one := func(h Hook) Outcome {
-		return h.run(c.PayloadFor(g.Selector.Agent, uses(c)[use]), project, c.Session).outcome(h, g.Selector)
+		o := h.run(context.Background(), c.PayloadFor(g.Selector.Agent, uses(c)[use]), project, c.Session).outcome(h, g.Selector)
+		if g.Announce {
+			o.announced = []string{h.title()}
+		}
+		return o
 	}
 	if !g.Sequential {
 		return together(g.Hooks, one)

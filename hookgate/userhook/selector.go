@@ -44,7 +44,9 @@ func (s Selector) Selects(c dialect.Call, u dialect.Use) bool {
 	case matchesAll(s.Matcher):
 		return true
 	case !c.Event.OnTool():
-		return s.Matcher == c.Trigger()
+		// Agents ignore the matcher of an event that has no trigger.
+		trigger := c.TriggerFor(s.Agent)
+		return trigger == "" || strings.EqualFold(s.Matcher, trigger)
 	}
 	// Rules about Bash and Edit would be pointless if a sibling tool escaped them.
 	return s.Names(c.ToolFor(s.Agent, u)) ||
@@ -59,7 +61,7 @@ func (s Selector) Names(tool string) bool {
 		return true
 	// Most matchers are lists of names, and compiling one costs more than the rest of a call.
 	case plain(s.Matcher):
-		return slices.ContainsFunc(strings.Split(s.Matcher, "|"), func(name string) bool {
+		return slices.ContainsFunc(strings.FieldsFunc(s.Matcher, separatesNames), func(name string) bool {
 			return whole && strings.EqualFold(name, tool) || !whole && strings.Contains(tool, name)
 		})
 	case whole:
@@ -69,6 +71,8 @@ func (s Selector) Names(tool string) bool {
 }
 
 func matchesAll(pattern string) bool { return pattern == "" || pattern == "*" || pattern == ".*" }
+
+func separatesNames(r rune) bool { return r == '|' || r == ',' || r == ' ' }
 
 func plain(matcher string) bool { return !strings.ContainsAny(matcher, `\.+*?()[]{}^$`) }
 

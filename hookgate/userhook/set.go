@@ -4,6 +4,7 @@
 package userhook
 
 import (
+	"fmt"
 	"strconv"
 	"time"
 
@@ -47,6 +48,8 @@ type Hook struct {
 	// Env holds NAME=value pairs.
 	Env    []string `json:"env,omitempty"`
 	Source Source   `json:"source"`
+	// Misspelt is set if the agent whose file holds the hook does not see it.
+	Misspelt bool `json:"-"`
 }
 
 // ID returns the hook's name, or else its command.
@@ -55,6 +58,14 @@ func (h Hook) ID() string {
 		return h.Name
 	}
 	return h.Command
+}
+
+// title announces the hook. One with no name may be a whole script.
+func (h Hook) title() string {
+	if h.Description == "" {
+		return fmt.Sprintf("%.80s", h.ID())
+	}
+	return fmt.Sprintf("%.80s (%.120s)", h.ID(), h.Description)
 }
 
 // Longest returns how long the hooks of any one event can take for one file.

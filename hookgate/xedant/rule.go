@@ -44,7 +44,8 @@ func (r *reader) field(e *entry, key, value *yaml.Node) {
 	case "type":
 		e.kind = strings.ToLower(value.Value)
 	case "pattern":
-		e.pattern = value.Value
+		// A block, as in "pattern: |", ends in a newline that nobody means.
+		e.pattern = strings.TrimSuffix(value.Value, "\n")
 		// Text copied from a web page has these, and the rule would never apply.
 		if strings.Contains(e.pattern, "\u00a0") {
 			r.report(false, value.Line, "the pattern holds a no-break space, which an ordinary one does not match; type it again")
@@ -53,7 +54,7 @@ func (r *reader) field(e *entry, key, value *yaml.Node) {
 			r.report(false, value.Line, "the pattern's curly quotes are part of the text to match; use straight ones")
 		}
 	case "message":
-		e.message = value.Value
+		e.message = strings.TrimSpace(value.Value)
 	case "command":
 		e.command = value.Value
 	case "regex":
