@@ -35,7 +35,7 @@ func (l *Ledger) Append(records []Record, rows []Row) error {
 func putRecord(tx *bolt.Tx, r Record) error {
 	events, key := tx.Bucket(eventBucket), seqKey(r.Seq)
 	events.FillPercent = 1 // keys only grow, so no page needs room to spare
-	if err := events.Put(key, seal(key, r.encode())); err != nil || r.Stream == "" {
+	if err := events.Put(key, seal(key, r.encode())); err != nil {
 		return err
 	}
 	return tx.Bucket(streamBucket).Put(pairKey(r.Stream, key), nil)

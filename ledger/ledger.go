@@ -16,7 +16,8 @@ import (
 	bolterrors "go.etcd.io/bbolt/errors"
 )
 
-// Format is the version of the file layout and of what sentinel stores in it.
+// Format is the version of the file layout and of the records in it. Rows are
+// not part of it, since they can be derived again.
 const Format = 1
 
 var (

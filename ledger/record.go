@@ -13,7 +13,7 @@ type Record struct {
 	Seq  uint64
 	Time time.Time
 	Type string
-	// Stream groups records that are read together. It may be empty.
+	// Stream groups records that are read together. The empty name is one like any other.
 	Stream string
 	Data   []byte
 }

@@ -32,6 +32,19 @@ func putRows(tx *bolt.Tx, rows []Row) error {
 	return nil
 }
 
+// DropRows deletes every row, so that they can be derived afresh.
+func (l *Ledger) DropRows() error {
+	return l.guard(func() error {
+		return l.db.Update(func(tx *bolt.Tx) error {
+			if err := tx.DeleteBucket(rowBucket); err != nil {
+				return err
+			}
+			_, err := tx.CreateBucket(rowBucket)
+			return err
+		})
+	})
+}
+
 // Row returns one row's value, or nil.
 func (s *Snapshot) Row(table, key string) []byte {
 	stored := pairKey(table, []byte(key))

@@ -3,6 +3,8 @@ package ledger
 import (
 	"bytes"
 	"iter"
+	"sort"
+	"time"
 
 	bolt "go.etcd.io/bbolt"
 )
@@ -49,6 +51,17 @@ func (s *Snapshot) Records(after uint64) iter.Seq[Record] {
 	}
 }
 
+// LastBy returns the Seq of the record that was the newest at a time, or 0. If
+// the clock was set back across that time, there are several, and it gives one.
+func (s *Snapshot) LastBy(at time.Time) uint64 {
+	return uint64(sort.Search(int(s.Last()), func(after int) bool {
+		for r := range s.Records(uint64(after)) {
+			return r.Time.After(at)
+		}
+		return true
+	}))
+}
+
 // Stream yields one stream's records, oldest first.
 func (s *Snapshot) Stream(name string) iter.Seq[Record] {
 	return func(yield func(Record) bool) {
@@ -69,20 +82,16 @@ func (s *Snapshot) Stream(name string) iter.Seq[Record] {
 
 // Check reads every record, and compares the streams' index with them.
 func (s *Snapshot) Check() {
-	index, indexed := s.tx.Bucket(streamBucket), 0
+	index := s.tx.Bucket(streamBucket)
 	cursor := index.Cursor()
 	for r := range s.Records(0) {
-		if r.Stream == "" {
-			continue
-		}
-		indexed++
 		want := pairKey(r.Stream, seqKey(r.Seq))
 		if key, _ := cursor.Seek(want); !bytes.Equal(key, want) {
 			s.damage = s.ledger.damage("event %d is missing from the index of %s", r.Seq, r.Stream)
 			return
 		}
 	}
-	if s.damage == nil && index.Stats().KeyN != indexed {
+	if s.damage == nil && uint64(index.Stats().KeyN) != s.Last() {
 		s.damage = s.ledger.damage("its index names events that do not exist")
 	}
 }

@@ -3,10 +3,8 @@ package orchestrator
 import (
 	"context"
 
-	"sentinel/dispatch/claim"
 	"sentinel/internal/text"
 	"sentinel/orchestrator/core"
-	"sentinel/orchestrator/journal"
 )
 
 // take takes or renews a claim. A push that has begun is seen through even if
@@ -45,26 +43,10 @@ func (sh *shift) claim(ctx context.Context, repo int64, signal string, want core
 	if err != nil {
 		return core.Claimed{}, err
 	}
-	period := core.Rules{Speed: sh.Speed}.ClaimPeriod()
-	if soonest := journal.Now().Add(period); want.Expires.Before(soonest) {
-		want.Expires = soonest // it has waited out an outage
-	}
-	result, err := at.claims.Take(ctx, signal, claim.Want{
-		Round: want.EventID, Expires: want.Expires, Again: want.Again, Force: want.Steal,
-		Period: period, StealAfter: sh.Config.Claims.StealAfter,
-	})
+	result, err := at.claims.Take(ctx, signal, want.Want)
 	if err != nil {
 		return core.Claimed{}, passing{err}
 	}
-	claimed := core.Claimed{About: core.About{Signal: signal}, Round: want.Round}
-	holder := text.Cut(text.Line(result.Holder), 200)
-	switch result.State {
-	case claim.Mine:
-		claimed.Claim = core.Claim{Mine: true, Expires: want.Expires}
-	case claim.Held:
-		claimed.Claim = core.Claim{Holder: holder, Expires: result.Expires}
-	case claim.Finished:
-		claimed.Claim.Holder, claimed.Finished = holder, core.Phase(result.Outcome)
-	}
-	return claimed, nil
+	result.Holder, result.Last.Outcome = text.Cut(text.Line(result.Holder), 200), text.Cut(text.Line(result.Last.Outcome), 200)
+	return want.Answer(signal, result), nil
 }

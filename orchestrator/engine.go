@@ -15,7 +15,6 @@ import (
 
 	"sentinel/dispatch"
 	"sentinel/internal/config"
-	"sentinel/ledger"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 	"sentinel/orchestrator/statedir"
@@ -88,7 +87,7 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	if err := e.check(ctx, p); err != nil {
 		return nil, err
 	}
-	if e.journal.Ledger, err = ledger.Open(p.Dir.Ledger(), readerPatience); err != nil {
+	if e.journal, err = journal.Open(p.Dir.Ledger(), readerPatience); err != nil {
 		return nil, err
 	}
 	state, err := e.journal.Load()

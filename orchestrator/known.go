@@ -24,9 +24,8 @@ func (k *known) of(e *Engine, repo int64, key sources.Key) int64 {
 	answer, ok := k.answers[key]
 	if !ok {
 		// A signal that cannot be read fails the input that names it.
-		if sig, _ := e.journal.Signal(core.SignalID(repo, key)); sig != nil {
-			answer = sig.Known(key)
-		}
+		sig, _ := e.journal.Signal(core.SignalID(repo, key))
+		answer = sig.Known(key)
 		k.answers[key] = answer
 	}
 	return answer

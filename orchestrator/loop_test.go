@@ -59,16 +59,12 @@ func (b *bench) start(perform performer) (ended func() error) {
 	return func() error { <-done; return context.Cause(b.running) }
 }
 
-func granted(take core.Take) core.Claimed {
-	return core.Claimed{About: core.About{Signal: take.Signal}, Round: take.Want.Round, Claim: core.Claim{Mine: true, Expires: take.Want.Expires}}
-}
-
 func TestDrainEndsWhileAClaimIsOnItsWay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		b := newBench(t, Daemon)
 		ended := b.start(func(ctx context.Context, _ *worker, effect core.Effect) error {
 			<-ctx.Done()
-			return b.submit(b.running, granted(effect.(core.Take)))
+			return b.submit(b.running, effect.(core.Take).Granted())
 		})
 		if err := errors.Join(b.drain(t.Context()), ended()); err.Error() != errStopped.Error() {
 			t.Fatal(err)
@@ -83,7 +79,7 @@ func TestDrainLeavesARunThatCannotBeCollected(t *testing.T) {
 		b.start(func(ctx context.Context, w *worker, effect core.Effect) error {
 			switch effect := effect.(type) {
 			case core.Take:
-				return b.submit(ctx, granted(effect))
+				return b.submit(ctx, effect.Granted())
 			case core.Stop:
 				stopped.Store(true)
 				w.rest()

@@ -38,8 +38,7 @@ func (p *Project) Preview(ctx context.Context, state *core.State) (_ []core.Even
 	// Claims are not tried, since taking one is a write.
 	for _, effect := range core.Owed(state, r.rules, r.now) {
 		if take, ok := effect.(core.Take); ok {
-			mine := core.Claim{Mine: true, Expires: take.Want.Expires}
-			err = errors.Join(err, r.step(core.Claimed{About: core.About{Signal: take.Signal}, Round: take.Want.Round, Claim: mine}))
+			err = errors.Join(err, r.step(take.Granted()))
 		}
 	}
 	return append(r.events, core.Advance(state, r.rules, r.now)...), err
@@ -65,10 +64,7 @@ func (r *rehearsal) poll(ctx context.Context, served config.Repo) error {
 		return err
 	}
 	set := all.Open(all.Setup{Client: client, Config: r.Config.Sentinel, Known: func(key sources.Key) int64 {
-		if sig := r.state.Signals[core.SignalID(repo.ID, key)]; sig != nil {
-			return sig.Known(key)
-		}
-		return 0
+		return r.state.Signals[core.SignalID(repo.ID, key)].Known(key)
 	}})
 	var batches []sources.Batch
 	if err := set.Poll(ctx, core.Labelled(r.state, repo.ID), func(b sources.Batch) error { batches = append(batches, b); return nil }); err != nil {

@@ -28,16 +28,20 @@ func TestACancelledRunLeavesItsRepositorysSettingsInForce(t *testing.T) {
 	}
 }
 
-func TestARepositoryThatGivesNoNameKeepsTheConfiguredOne(t *testing.T) {
+func TestRepositoriesThatGiveNoNameOrIDAreKeptApart(t *testing.T) {
 	account, err := github.Connect(t.Context(), github.Settings{Env: []string{"GH_TOKEN=dummy", "GITHUB_API_URL=http://127.0.0.1"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	client, err := account.Client("acme/widgets")
-	if err != nil {
-		t.Fatal(err)
+	identify := func(name string) core.Repository {
+		client, err := account.Client(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return coreRepository(client, github.Repository{})
 	}
-	if name := coreRepository(client, github.Repository{ID: 7}).Name; name != "acme/widgets" {
-		t.Errorf("its name is %q", name)
+	widgets, again, gadgets := identify("acme/widgets"), identify("Acme/Widgets"), identify("acme/gadgets")
+	if widgets.Name != "acme/widgets" || widgets.ID <= 0 || widgets.ID != again.ID || widgets.ID == gadgets.ID {
+		t.Errorf("got %+v, %+v and %+v", widgets, again, gadgets)
 	}
 }

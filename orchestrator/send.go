@@ -89,7 +89,7 @@ func (sh *shift) write(ctx context.Context, h core.History, w core.Write, done *
 		done.Head = core.Head{Branch: w.Head.Branch, Continues: w.Head.Continues}
 		done.Head.Commit, err = at.mirror.Unskip(ctx, w.Head.Branch, w.Head.Commit)
 	case core.FinishClaim:
-		err = at.claims.Finish(ctx, h.Signal.ID, w.EventID, string(w.Outcome))
+		err = at.claims.Finish(ctx, h.Signal.ID, w.Ending)
 	}
 	return err
 }

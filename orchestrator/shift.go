@@ -51,7 +51,7 @@ func (p *Project) rules() core.Rules {
 	return core.Rules{
 		Slots: s.MaxConcurrent, Agent: s.Agent, Escalation: s.Escalation, Budget: s.Budget,
 		Priced:       func(model string) bool { _, ok := s.PriceOf(model); return ok },
-		Verification: p.Config.Verifying.Timeout, Speed: p.Speed,
+		Verification: p.Config.Verifying.Timeout, StealAfter: p.Config.Claims.StealAfter, Speed: p.Speed,
 		Repos: map[int64]core.RepoRules{core.Local: {Playbook: p.own.playbook}},
 	}
 }

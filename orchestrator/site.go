@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"sentinel/dispatch/claim"
+	"sentinel/dispatch/claim/tracker"
 	"sentinel/dispatch/mirror"
 	"sentinel/internal/git"
 	"sentinel/orchestrator/core"
@@ -27,7 +29,7 @@ type site struct {
 	origin string
 	client *github.Client
 	mirror *mirror.Mirror
-	claims *claim.Claims
+	claims *tracker.Tracker
 	// resolved is when the address was looked up, and checked when the rest was.
 	resolved, checked time.Time
 	// caveats are told once.
@@ -100,17 +102,24 @@ func (r *repo) dial(ctx context.Context, s site) (_ *site, err error) {
 	if err := r.read(ctx, func(state *core.State, _ core.Rules) { owner = state.Global.Owner }); err != nil {
 		return nil, err
 	}
-	var tracker string
-	s.origin, tracker = r.gitAddresses(r.Address, s.CloneURL)
+	var claims string
+	s.origin, claims = r.gitAddresses(r.Address, s.CloneURL)
 	if s.mirror, err = r.openMirror(s.ID, s.origin, s.client); err != nil {
 		return nil, err
 	}
-	s.claims, s.caveats = claim.New(s.mirror, tracker, owner), new(sync.Once)
+	s.claims, s.caveats = tracker.New(s.mirror, claims, owner), new(sync.Once)
 	return &s, nil
 }
 
+// coreRepository numbers by its name a repository for which the server gives no
+// ID, or all such would share their signals and a mirror.
 func coreRepository(client *github.Client, found github.Repository) core.Repository {
-	return core.Repository{ID: found.ID, Name: cmp.Or(found.FullName, client.Name()), CloneURL: found.CloneURL}
+	repo := core.Repository{ID: found.ID, Name: cmp.Or(found.FullName, client.Name()), CloneURL: found.CloneURL}
+	if repo.ID <= 0 {
+		sum := sha256.Sum256([]byte(strings.ToLower(repo.Name)))
+		repo.ID = int64(1<<52 | binary.BigEndian.Uint64(sum[:])>>12) // above GitHub's own, and exact in JavaScript
+	}
+	return repo
 }
 
 // gitAddresses returns where code and claims go. A bare owner/name takes

@@ -54,7 +54,7 @@ func (p *Project) fetch(ctx context.Context, address string, found github.Reposi
 		return nil, nil, err
 	}
 	origin, _ := p.gitAddresses(address, found.CloneURL)
-	m, err := p.openMirror(found.ID, origin, client)
+	m, err := p.openMirror(coreRepository(client, found).ID, origin, client)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -103,17 +104,19 @@ func (op Op[In, Out]) local(ctx context.Context, dir statedir.Dir, in In) (out O
 	if _, err := os.Stat(dir.Ledger()); errors.Is(err, fs.ErrNotExist) {
 		return out, ErrNoLedger
 	}
-	open := ledger.OpenReadOnly
-	if op.access == writes {
-		lock, err := dir.Lock("sentinel " + op.name)
-		if err != nil {
+	s := service{dir: dir}
+	if op.access == reads {
+		s.journal, err = journal.OpenReadOnly(dir.Ledger(), pause)
+	}
+	if op.access == writes || errors.Is(err, journal.ErrOtherRows) {
+		var lock io.Closer
+		if lock, err = dir.Lock("sentinel " + op.name); err != nil {
 			return out, err
 		}
 		defer lock.Close()
-		open = ledger.Open
+		s.journal, err = journal.Open(dir.Ledger(), pause)
 	}
-	s := service{dir: dir}
-	if s.journal.Ledger, err = open(dir.Ledger(), pause); err != nil {
+	if err != nil {
 		return out, err
 	}
 	defer s.journal.Close()

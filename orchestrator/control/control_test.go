@@ -3,6 +3,7 @@ package control
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -194,5 +195,15 @@ func TestListsPageByRepositoryAndTime(t *testing.T) {
 				t.Errorf("%+v gave:\n%s", page, got)
 			}
 		}
+	}
+}
+
+func TestAReadRebuildsTheRowsOfAnotherVersion(t *testing.T) {
+	h := newHistory(t)
+	h.label(1)
+	l := must(ledger.Open(h.dir.Ledger(), time.Second))
+	must(0, errors.Join(l.DropRows(), l.Close()))
+	if _, issues := h.overview(Query{}); !slices.Equal(issues, []int{1}) {
+		t.Errorf("got %v", issues)
 	}
 }

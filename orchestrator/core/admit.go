@@ -30,7 +30,7 @@ func (d *decision) admit() {
 			d.escalate(p.sig, d.rules.spentReason())
 		case p.sig.Task() || p.sig.Claim.good(d.rules, d.now):
 			d.emit(p.sig.ID, &RunStarted{Run: p.run})
-			if p.sig.Issue != 0 && len(p.sig.Round.Attempts) == 0 {
+			if p.sig.Issue != 0 && len(p.sig.Round.Attempts) == 0 && p.sig.Round.FollowUp == "" {
 				d.queue(p.sig, Write{Kind: React, On: p.sig.Issue})
 			}
 		}

@@ -69,7 +69,7 @@ func (r Rules) nextRun(sig *Signal) Run {
 	}
 	// Only a follow-up is tied to its attempt's model. A retry reads the settings
 	// again, since a wrong one may be what stopped it.
-	if sig.Round.FollowUp == "" {
+	if sig.Round.FollowUp == "" || number > len(sig.Round.Attempts) {
 		cost := attempt.CostUSD
 		attempt = r.attempt(sig, number)
 		attempt.CostUSD = cost

@@ -3,6 +3,8 @@ package core
 import (
 	"slices"
 	"time"
+
+	"sentinel/dispatch/claim"
 )
 
 // Claim is what is known of the record by which sentinels share a signal.
@@ -15,12 +17,9 @@ type Claim struct {
 
 // Want is a claim to take, renew or check.
 type Want struct {
-	// Round is the signal's own count, and EventID what other sentinels know it by.
-	Round   int
-	EventID int64
-	Expires time.Time
-	Again   time.Time
-	Steal   bool
+	// Round is the signal's own count, which other sentinels do not share.
+	Round int
+	claim.Want
 }
 
 func (c Claim) good(rules Rules, now time.Time) bool {
@@ -43,11 +42,15 @@ func (r Rules) want(sig *Signal, next *Run, now time.Time) Want {
 	} else if sig.Live != nil {
 		ends = append(ends, sig.Live.Started.Add(r.Scale(sig.Live.Timeout+r.Verification)))
 	}
-	return Want{
-		Round: sig.Round.Number, EventID: sig.Round.EventID,
-		Expires: slices.MaxFunc(ends, time.Time.Compare).Add(r.ClaimPeriod()),
-		Again:   sig.Round.Again, Steal: sig.Round.Steal,
-	}
+	return Want{Round: sig.Round.Number, Want: claim.Want{
+		Work: sig.work(), Expires: slices.MaxFunc(ends, time.Time.Compare).Add(r.ClaimPeriod()),
+		Period: r.ClaimPeriod(), StealAfter: r.StealAfter, Force: sig.Round.Steal,
+	}}
+}
+
+// work is what other sentinels know the current round, or its follow-up, by.
+func (s *Signal) work() claim.Work {
+	return claim.Work{Event: s.Round.EventID, At: s.Round.At, Again: s.Round.Again, Review: s.Round.ReviewFollowUps}
 }
 
 // Claimed is the answer to a Want.
@@ -55,33 +58,57 @@ type Claimed struct {
 	About
 	Round int
 	Claim Claim
-	// Finished is the state in which Claim.Holder ended this round.
-	Finished Phase
+	// Last is the newest work that any sentinel has ended. Finished is set when
+	// that, which Claim.Holder did, leaves this round nothing to do.
+	Last     claim.Ending
+	Finished bool
+}
+
+// Answer makes an input of what the tracker said to a signal's Want.
+func (w Want) Answer(signal string, r claim.Result) Claimed {
+	in := Claimed{About: About{Signal: signal}, Round: w.Round, Last: r.Last, Finished: r.State == claim.Finished}
+	if in.Claim = (Claim{Mine: r.State == claim.Mine, Expires: r.Expires}); !in.Claim.Mine {
+		in.Claim.Holder = r.Holder
+	}
+	return in
+}
+
+// Granted is the answer when the claim is free.
+func (e Take) Granted() Claimed {
+	return e.Want.Answer(e.Signal, claim.Result{State: claim.Mine, Expires: e.Want.Expires})
 }
 
 func (in Claimed) decide(d *decision) error {
 	sig := d.state.Signals[in.Signal]
+	if sig == nil {
+		return nil
+	}
+	// A round goes on from the last one, whoever worked that. A follow-up is
+	// already past it.
+	var left claim.Trace
+	if !sig.Claim.Mine && sig.Round.ReviewFollowUps == 0 {
+		left = in.Last.Trace
+	}
 	switch {
-	case sig == nil:
 	case !sig.Active():
 		// The round was cancelled while its claim was on the way.
 		if in.Claim.Mine && !sig.finishing() {
-			d.finishClaim(sig, sig.Phase)
+			d.finishClaim(sig, sig.Phase, left)
 		}
 	case sig.Round.Number != in.Round:
 		// The claim is ours to give back, though it must be taken again for this round.
 		if in.Claim.Mine && !sig.Claim.Mine && !sig.finishing() {
-			d.emit(sig.ID, &ClaimTaken{})
+			d.emit(sig.ID, &ClaimTaken{Left: left})
 		}
-	case in.Finished != "":
-		phase := in.Finished
+	case in.Finished:
+		phase := Phase(in.Last.Outcome)
 		if phase != Succeeded && phase != Cancelled && phase != Refused {
 			phase = Failed
 		}
-		d.emit(sig.ID, &RoundEnded{Phase: phase, Reason: "already worked by " + in.Claim.Holder, Elsewhere: true})
+		d.emit(sig.ID, &RoundEnded{Phase: phase, Reason: "already worked by " + in.Claim.Holder, Elsewhere: true, Theirs: in.Last})
 	case in.Claim.Mine:
 		if !sig.Claim.Mine || !in.Claim.Expires.Equal(sig.Claim.Expires) {
-			d.emit(sig.ID, &ClaimTaken{Expires: in.Claim.Expires})
+			d.emit(sig.ID, &ClaimTaken{Expires: in.Claim.Expires, Left: left})
 		}
 	case in.Claim.Holder != sig.Claim.Holder || d.now.After(sig.Claim.Expires) && in.Claim.Expires.After(d.now):
 		d.emit(sig.ID, &ClaimHeld{Holder: in.Claim.Holder, Expires: in.Claim.Expires})
@@ -92,18 +119,39 @@ func (in Claimed) decide(d *decision) error {
 	return nil
 }
 
+// inherit takes up the pull request of earlier work, at the review where that left it.
+func (s *Signal) inherit(left claim.Trace) {
+	if left.Pull == 0 || left.Pull < s.Pull.Number {
+		return
+	}
+	if s.LastReview = left.LastReview; left.Pull != s.Pull.Number {
+		s.Pull = Pull{Number: left.Pull}
+	}
+}
+
+// trace is what the signal leaves in its turn.
+func (s *Signal) trace() claim.Trace {
+	if !s.Pull.Open() {
+		return claim.Trace{}
+	}
+	return claim.Trace{Pull: s.Pull.Number, LastReview: s.LastReview}
+}
+
 func (s *Signal) finishing() bool {
 	return slices.ContainsFunc(s.Outbox, func(w Write) bool { return w.Kind == FinishClaim })
 }
 
-func (d *decision) finishClaim(sig *Signal, phase Phase) {
-	d.queue(sig, Write{Kind: FinishClaim, EventID: sig.Round.EventID, Outcome: phase})
+// finishClaim takes what earlier work left, if the signal has yet to hear of that.
+func (d *decision) finishClaim(sig *Signal, phase Phase, left claim.Trace) {
+	d.queue(sig, Write{Kind: FinishClaim, Ending: claim.Ending{Work: sig.work(), Trace: left, Outcome: string(phase)}})
 }
 
 // ClaimTaken records a claim taken or renewed.
 type ClaimTaken struct {
 	// Expires is zero for a claim that was taken for an earlier round.
 	Expires time.Time `json:"expires,omitzero"`
+	// Left is what the work before it left.
+	Left claim.Trace `json:"left,omitzero"`
 }
 
 // Type implements Change.
@@ -111,6 +159,7 @@ func (*ClaimTaken) Type() string { return "claim.taken" }
 
 func (c *ClaimTaken) apply(_ *State, sig *Signal, _ Event) {
 	sig.Claim, sig.Round.Steal = Claim{Mine: true, Expires: c.Expires}, sig.Round.Steal && c.Expires.IsZero()
+	sig.inherit(c.Left)
 }
 
 // ClaimHeld records that another sentinel has the claim.

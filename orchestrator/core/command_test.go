@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/dispatch/verdict"
 	"sentinel/orchestrator/core"
 	"sentinel/sources"
@@ -98,7 +99,7 @@ func (s *stage) commandOn(name, verb string, args []string) {
 	case "delay":
 		s.step(core.Delayed{About: about, Reason: args[0]})
 	case "rival":
-		s.rival(id, args[0])
+		s.rival(id, key.Issue, args[0])
 	case "retry":
 		s.step(core.Retry{About: about, Steal: args[0] == "--steal"})
 	case "cancel":
@@ -107,6 +108,8 @@ func (s *stage) commandOn(name, verb string, args []string) {
 		s.step(core.Kickoff{About: about, Repo: repo, Trigger: sources.Trigger{Key: key}, Manual: core.Manual{Model: args[0]}})
 	case "status":
 		s.say("%s is %s", id, withReason(string(sig.Phase), sig.Reason))
+	case "reviews":
+		s.say("%s is followed on #%d, after review %d", id, sig.Pull.Number, sig.LastReview)
 	case "owed":
 		attended := slices.ContainsFunc(core.Owed(s.state, s.rules, s.now), func(e core.Effect) bool { return e.Key() == "run "+sig.Live.ID })
 		s.say("%s may be launched: %t", id, attended)
@@ -179,15 +182,23 @@ func (s *stage) poll() {
 	}
 }
 
-// rival says what another sentinel has done: "holds", "left", or how it ended the round.
-func (s *stage) rival(id, deed string) {
+// rival says what another sentinel has done about the newest trigger or review,
+// or else about the next one: "holds", "left", "answered", or how it ended the round.
+func (s *stage) rival(id string, issue int, deed string) {
+	ending := claim.Ending{Work: claim.Work{Event: max(s.lastID, 1), At: s.now}, Outcome: deed}
 	switch deed {
-	case "holds":
-		s.rivals[id] = core.Claimed{Claim: core.Claim{Holder: "bob", Expires: s.now.Add(time.Hour)}}
 	case "left":
-		delete(s.rivals, id)
-	default:
-		s.rivals[id] = core.Claimed{Claim: core.Claim{Holder: "bob"}, Finished: core.Phase(deed)}
+		delete(s.claims, id)
+		return
+	case "succeeded":
+		ending.Pull = 100 + issue
+	case "answered":
+		ending = s.claims[id].Finished.Ending
+		ending.Review, ending.LastReview = ending.Review+1, s.lastID
+	}
+	_, held := s.claims[id].Take("bob", claim.Want{Work: ending.Work, Period: time.Hour, Force: true}, s.now)
+	if s.keep(id, held); deed != "holds" {
+		s.keep(id, s.claims[id].Finish("bob", ending))
 	}
 }
 

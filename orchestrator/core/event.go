@@ -40,26 +40,38 @@ func Apply(s *State, e Event) {
 
 // NewChange returns an empty change of the named type to decode into, or nil.
 func NewChange(name string) Change {
-	for _, c := range [...]Change{
-		new(SignalSeen), new(SignalReceived), new(SignalRetried), new(SignalDelayed), new(SignalRequeued),
-		new(RoundStarted), new(RoundEnded), new(CooldownStarted),
-		new(RunStarted), new(RunStopping), new(RunEnded),
-		new(ClaimTaken), new(ClaimHeld), new(WriteQueued), new(WriteDone), new(WriteAbandoned),
-		new(CIWatched), new(CISettled), new(PullChanged), new(FollowUpRequested), new(ReviewDeclined),
-		new(RepositoryBound), new(DispatchPaused), new(DispatchResumed), new(DispatchCapped),
-		new(SignalOrdered), new(NotificationQueued), new(NotificationEnded), new(CapacityChanged),
-		new(PollFailed), new(PollRecovered), new(ClockWentBack),
-	} {
-		if c.Type() == name {
-			return c
-		}
+	if empty := changes[name]; empty != nil {
+		return empty()
+	}
+	return nil
+}
+
+func blank[T any, P interface {
+	*T
+	Change
+}]() Change {
+	return P(new(T))
+}
+
+var changes = func() map[string]func() Change {
+	all := []func() Change{
+		blank[SignalSeen], blank[SignalReceived], blank[SignalRetried], blank[SignalDelayed], blank[SignalRequeued],
+		blank[RoundStarted], blank[RoundEnded], blank[CooldownStarted],
+		blank[RunStarted], blank[RunStopping], blank[RunEnded],
+		blank[ClaimTaken], blank[ClaimHeld], blank[WriteQueued], blank[WriteDone], blank[WriteAbandoned],
+		blank[CIWatched], blank[CISettled], blank[PullChanged], blank[FollowUpRequested], blank[ReviewDeclined],
+		blank[RepositoryBound], blank[DispatchPaused], blank[DispatchResumed], blank[DispatchCapped],
+		blank[SignalOrdered], blank[NotificationQueued], blank[NotificationEnded], blank[CapacityChanged],
+		blank[PollFailed], blank[PollRecovered], blank[ClockWentBack],
 	}
 	for _, kind := range [...]verdict.NoticeKind{
 		verdict.Denied, verdict.Nudged, verdict.Steered, verdict.Noted, verdict.Repairing, verdict.Warned, verdict.Placed,
 	} {
-		if c := (&RunNoticed{Notice: verdict.Notice{Kind: kind}}); c.Type() == name {
-			return c
-		}
+		all = append(all, func() Change { return &RunNoticed{Notice: verdict.Notice{Kind: kind}} })
 	}
-	return nil
-}
+	byName := map[string]func() Change{}
+	for _, empty := range all {
+		byName[empty().Type()] = empty
+	}
+	return byName
+}()

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 )
@@ -24,11 +25,9 @@ type Write struct {
 	Head Head `json:"head,omitzero"`
 	// Parent is what a push may find on the branch.
 	Parent string `json:"parent,omitempty"`
-	// EventID and Again name the claim of a round that has ended, since the next
-	// may begin before its writes are made. A finished claim remembers Outcome.
-	EventID int64     `json:"event_id,omitempty"`
-	Again   time.Time `json:"again,omitzero"`
-	Outcome Phase     `json:"outcome,omitempty"`
+	// Ending names the claim of a round that has ended, since the next may begin
+	// before its writes are made.
+	Ending claim.Ending `json:"ending,omitzero"`
 }
 
 // WriteKind says what a Write does.
@@ -147,7 +146,11 @@ func (*WriteQueued) Type() string { return "write.queued" }
 
 func (c *WriteQueued) apply(_ *State, sig *Signal, e Event) {
 	w := c.Write
-	w.Seq = e.Seq
+	// The pull request may be as new as the decision that queued this.
+	if w.Seq = e.Seq; w.Kind == FinishClaim {
+		sig.inherit(w.Ending.Trace)
+		w.Ending.Trace = sig.trace()
+	}
 	sig.Outbox = append(sig.Outbox, w)
 	if w.Kind.publishes() {
 		sig.enter(Running, "publishing", time.Time{})

@@ -3,6 +3,8 @@ package core
 import (
 	"fmt"
 	"time"
+
+	"sentinel/dispatch/claim"
 )
 
 // Effect is something to do outside. Its result comes back as an Input.
@@ -89,7 +91,7 @@ func Owed(s *State, rules Rules, now time.Time) (effects []Effect) {
 				// The check must not undercut a renewal for the run that is still on its way.
 				send.Want = rules.want(sig, &Run{Timeout: sig.Round.last().Timeout}, now)
 			case Comment:
-				send.Want = Want{EventID: w.EventID, Again: w.Again, Expires: now.Add(rules.ClaimPeriod())}
+				send.Want = Want{Want: claim.Want{Work: w.Ending.Work, Period: rules.ClaimPeriod()}}
 			}
 			effects = append(effects, send)
 		}

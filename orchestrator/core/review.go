@@ -19,15 +19,22 @@ func (in Reviewed) decide(d *decision) error {
 			Review: in.Review,
 			Reason: fmt.Sprintf("this round has had its %d review follow-ups; apply the label afresh for more", MaxFollowUps),
 		})
-		d.queue(sig, Write{Kind: Comment, On: sig.Pull.Number})
+		if !sig.Round.Elsewhere {
+			d.queue(sig, Write{Kind: Comment, On: sig.Pull.Number})
+		}
 	default:
-		d.emit(sig.ID, &FollowUpRequested{Kind: AfterReview, Reason: "a review asks for changes", Text: in.Text, Review: in.Review})
+		asked := &FollowUpRequested{Kind: AfterReview, Reason: "a review asks for changes", Text: in.Text, Review: in.Review}
+		// The other has the attempt's model and the branch's key, but may be gone for good.
+		if sig.Round.Elsewhere {
+			asked.Reason, asked.NotBefore = asked.Reason+", and is first left to the sentinel that worked last", d.after(headStart)
+		}
+		d.emit(sig.ID, asked)
 	}
 	return nil
 }
 
 func (s *Signal) takesReviews() bool {
-	return s.Settled() && s.Pull.Open() && len(s.Round.Attempts) > 0 && !s.Round.Elsewhere && (s.Phase == Succeeded || s.Phase == Failed)
+	return s.Settled() && s.Pull.Open() && (s.Phase == Succeeded || s.Phase == Failed)
 }
 
 // ReviewDeclined records a review that gets no follow-up.

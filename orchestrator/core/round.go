@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/dispatch/verdict"
 )
 
@@ -41,14 +42,14 @@ func (d *decision) end(sig *Signal, ended *RoundEnded, tell telling) {
 			w := Write{Kind: Comment, On: on}
 			// A success had its claim checked for the push.
 			if sig.Claim.Mine && ended.Phase != Succeeded {
-				w.Claimed, w.EventID, w.Again = true, sig.Round.EventID, sig.Round.Again
+				w.Claimed, w.Ending.Work = true, sig.work()
 			}
 			d.queue(sig, w)
 		}
 		d.notify(Notification{Signal: sig.ID})
 	}
 	if sig.Claim.Mine {
-		d.finishClaim(sig, ended.Phase)
+		d.finishClaim(sig, ended.Phase, claim.Trace{})
 	}
 }
 
@@ -100,8 +101,9 @@ type RoundEnded struct {
 	Reason string `json:"reason,omitempty"`
 	// Unlabelled is set when the label or the issue went away.
 	Unlabelled bool `json:"unlabelled,omitempty"`
-	// Elsewhere is set when another sentinel ended it.
-	Elsewhere bool `json:"elsewhere,omitempty"`
+	// Elsewhere is set when another sentinel ended it, and Theirs says how far that one got.
+	Elsewhere bool         `json:"elsewhere,omitempty"`
+	Theirs    claim.Ending `json:"theirs,omitzero"`
 	// Withdrawn is set when a request that waits for this round goes with it.
 	Withdrawn bool `json:"withdrawn,omitempty"`
 }
@@ -116,6 +118,10 @@ func (c *RoundEnded) apply(_ *State, sig *Signal, _ Event) {
 	sig.Round.Unlabelled = sig.Round.Unlabelled || c.Unlabelled
 	if c.Withdrawn {
 		sig.Next = nil
+	}
+	if r, theirs := &sig.Round, c.Theirs; c.Elsewhere {
+		r.EventID, r.Again, r.ReviewFollowUps = max(r.EventID, theirs.Event), theirs.Again, theirs.Review
+		sig.inherit(theirs.Trace)
 	}
 }
 

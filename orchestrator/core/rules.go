@@ -20,6 +20,8 @@ type Rules struct {
 	Repos map[int64]RepoRules
 	// Priced reports whether a model's tokens can be turned into dollars.
 	Priced func(model string) bool
+	// StealAfter is as for claim.Want.
+	StealAfter int
 	// Hooks name the destinations of notifications.
 	Hooks []string
 	// Speed divides waits, for rehearsals and tests.
@@ -61,6 +63,8 @@ const (
 	// ciGrace is how long CI has to appear, and ciLimit how long to end.
 	ciGrace = 5 * time.Minute
 	ciLimit = 3 * time.Hour
+	// headStart is how long a review is left to the sentinel that worked last.
+	headStart = 15 * time.Minute
 	// clockSlack is how far the clock may go back before waits move with it.
 	clockSlack = time.Minute
 )

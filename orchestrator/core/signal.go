@@ -111,7 +111,7 @@ type Round struct {
 	Attempts []Attempt     `json:"attempts,omitempty"`
 	Evidence verdict.Grade `json:"evidence,omitempty"`
 
-	// Elsewhere is set once another sentinel has ended the round, and so answers its reviews.
+	// Elsewhere is set once another sentinel has ended the round, and so has the first go at its reviews.
 	Elsewhere bool `json:"elsewhere,omitempty"`
 
 	// NotBefore ends a cooldown or a back-off.
@@ -146,9 +146,12 @@ func (s *Signal) Open() bool { return !s.Settled() || s.Pull.Open() }
 // Task reports whether the signal was given by hand as text, with no issue.
 func (s *Signal) Task() bool { return s.RepoID == Local }
 
-// Known returns the newest EventID that the signal has taken in from a key's source.
+// Known returns the newest EventID that the signal has taken in from a key's
+// source. A nil signal has taken in none.
 func (s *Signal) Known(key sources.Key) int64 {
 	switch {
+	case s == nil:
+		return 0
 	case spoken(key):
 		return s.LastOrder
 	case s.unchecked():

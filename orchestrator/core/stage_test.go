@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
@@ -31,9 +32,8 @@ type stage struct {
 	// polls is all that sources have said, to say again.
 	polls []core.Input
 	// held keeps "claims", "stops" or a kind of write from being carried out.
-	held map[string]bool
-	// rivals answer for the claims that are not free.
-	rivals map[string]core.Claimed
+	held   map[string]bool
+	claims map[string]claim.Record
 	// showClaims adds the routine of claims to the output.
 	showClaims bool
 }
@@ -41,7 +41,7 @@ type stage struct {
 func newStage(t *testing.T) *stage {
 	s := &stage{
 		T: t, state: core.NewState(), now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
-		names: map[string]string{}, held: map[string]bool{}, rivals: map[string]core.Claimed{},
+		names: map[string]string{}, held: map[string]bool{}, claims: map[string]claim.Record{},
 		rules: core.Rules{
 			Slots:      3,
 			Agent:      config.Agent{Harness: config.Claude, Model: "small", Timeout: 30 * time.Minute, Verify: config.Local},
@@ -203,26 +203,32 @@ func (s *stage) perform(effect core.Effect) bool {
 }
 
 func (s *stage) take(signal string, want core.Want) core.Claimed {
-	answer, taken := s.rivals[signal]
-	if !taken || want.Steal {
-		delete(s.rivals, signal)
-		answer = core.Claimed{Claim: core.Claim{Mine: true, Expires: want.Expires}}
+	result, next := s.claims[signal].Take("ann", want.Want, s.now)
+	s.keep(signal, next)
+	return want.Answer(signal, result)
+}
+
+func (s *stage) keep(signal string, next *claim.Record) {
+	if next != nil {
+		s.claims[signal] = *next
 	}
-	answer.Signal, answer.Round = signal, want.Round
-	return answer
 }
 
 func (s *stage) send(e core.Send) {
 	about, sig := core.About{Signal: e.Signal}, s.state.Signals[e.Signal]
-	if claimed := s.take(e.Signal, e.Want); e.Write.Claimed && !claimed.Claim.Mine {
-		s.step(claimed)
-		s.step(core.Unsendable{About: about, WriteAbandoned: core.WriteAbandoned{Write: e.Write.Seq}})
-		return
+	if e.Write.Claimed {
+		if claimed := s.take(e.Signal, e.Want); !claimed.Claim.Mine {
+			s.step(claimed)
+			s.step(core.Unsendable{About: about, WriteAbandoned: core.WriteAbandoned{Write: e.Write.Seq}})
+			return
+		}
 	}
 	done := core.WriteDone{Write: e.Write.Seq}
 	switch e.Write.Kind {
 	case core.Push, core.Deliver:
 		done.Head = e.Write.Head
+	case core.FinishClaim:
+		s.keep(e.Signal, s.claims[e.Signal].Finish("ann", e.Write.Ending))
 	case core.Unskip:
 		done.Head = core.Head{Branch: e.Write.Head.Branch, Commit: "unskipped"}
 	case core.OpenPull:

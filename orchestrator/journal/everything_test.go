@@ -3,6 +3,7 @@ package journal_test
 import (
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 	"sentinel/orchestrator/core"
@@ -33,6 +34,14 @@ func (d *driver) playEverything() {
 
 	d.hear(polled(d.trigger(5)))
 	d.do(core.Claimed{About: about(5), Round: 1, Claim: core.Claim{Holder: "bob", Expires: d.now.Add(time.Hour)}})
+
+	theirs := claim.Ending{Work: claim.Work{Event: 1010, At: d.now, Again: d.now, Review: 1}, Trace: claim.Trace{Pull: 110, LastReview: 1}, Outcome: "succeeded"}
+	d.hear(polled(d.trigger(10)))
+	d.do(core.Claimed{About: about(10), Round: 1, Claim: core.Claim{Holder: "bob"}, Last: theirs, Finished: true})
+	d.do(core.Reviewed{About: about(10), After: 1, Review: 2, Text: "Rename it."})
+	d.hear(core.Retry{About: about(10)})
+	d.do(core.Claimed{About: about(10), Round: 2, Claim: core.Claim{Mine: true, Expires: d.now.Add(48 * time.Hour)}, Last: theirs})
+	d.do(d.ran(about(10), verdict.Succeeded, ""))
 
 	d.rules.Agent.Verify = config.CI
 	d.do(polled(d.trigger(6)))

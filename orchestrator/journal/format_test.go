@@ -41,7 +41,7 @@ func must[T any](v T, err error) T {
 }
 
 func open(t testing.TB, path string) journal.Journal {
-	j := journal.Journal{Ledger: must(ledger.Open(path, 0))}
+	j := must(journal.Open(path, 0))
 	t.Cleanup(func() { _ = j.Close() })
 	return j
 }

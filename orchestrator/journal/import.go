@@ -40,7 +40,11 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 			}
 			// An export that was reformatted must still give one line an event.
 			entry.Data = pretty.Ugly(entry.Data)
-			if err := state.apply(entry.record()); err != nil {
+			e, err := entry.Event()
+			if err == nil {
+				err = state.apply(e)
+			}
+			if err != nil {
 				return err
 			}
 			if records = append(records, entry.record()); len(records) == importBatch {
@@ -56,7 +60,7 @@ func Import(path string, export io.Reader) (tally Tally, err error) {
 		if err := l.Append(records, nil); err != nil {
 			return err
 		}
-		return state.rows(func(rows []ledger.Row) error { return l.Append(nil, rows) })
+		return state.store(l)
 	})
 	return tally, err
 }

@@ -21,10 +21,8 @@ func (j Journal) ListAt(sel Selection, at time.Time) (l Listing, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		records, changed, last := toReplay(s, at)
 		past := newReplay()
-		for _, r := range records {
-			if err := past.apply(r); err != nil {
-				return err
-			}
+		if err := past.applyAll(slices.Values(records)); err != nil {
+			return err
 		}
 		open := unchanged(s.Rows(deskTable, ""), changed, -1)
 		closed := unchanged(shelf(s, sel.Repo), changed, sel.Closed)
@@ -47,18 +45,9 @@ func (j Journal) ListAt(sel Selection, at time.Time) (l Listing, err error) {
 
 // toReplay also returns the signals whose cards will not do, and the last event up to that time.
 func toReplay(s *ledger.Snapshot, at time.Time) (records []ledger.Record, changed map[string]bool, last uint64) {
-	changed = map[string]bool{}
-	since, later := at.Add(-lookBack), false
-	for r := range s.Records(0) {
-		if later = later || r.Time.After(at); !later {
-			last = r.Seq
-		}
-		switch {
-		case r.Stream == "" && !later:
-			records = append(records, r)
-		case r.Stream != "" && (later || r.Time.After(since)):
-			changed[r.Stream] = true
-		}
+	changed, last = map[string]bool{"": true}, s.LastBy(at)
+	for r := range s.Records(min(s.LastBy(at.Add(-lookBack)), last)) {
+		changed[r.Stream] = true
 	}
 	for id := range changed {
 		for r := range s.Stream(id) {

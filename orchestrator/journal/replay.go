@@ -2,6 +2,7 @@ package journal
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 
@@ -18,20 +19,33 @@ type replay struct {
 
 func newReplay() replay { return replay{State: core.NewState(), book: stats.NewBook(nil)} }
 
-func (p replay) apply(r ledger.Record) (err error) {
-	e, err := decodeEvent(r)
-	if err != nil {
-		return err
+func (p replay) applyAll(records iter.Seq[ledger.Record]) error {
+	for r := range records {
+		e, err := decodeEvent(r)
+		if err == nil {
+			err = p.apply(e)
+		}
+		if err != nil {
+			return err
+		}
 	}
+	return nil
+}
+
+func (p replay) apply(e core.Event) (err error) {
 	// Apply trusts its events, and these may come from an edited export.
 	defer func() {
 		if recover() != nil {
-			err = fmt.Errorf("event %d (%s) cannot follow the events before it", r.Seq, r.Type)
+			err = fmt.Errorf("event %d (%s) cannot follow the events before it", e.Seq, e.Change.Type())
 		}
 	}()
 	core.Apply(p.State, e)
 	p.book.Apply(e)
 	return nil
+}
+
+func (p replay) store(l *ledger.Ledger) error {
+	return p.rows(func(rows []ledger.Row) error { return l.Append(nil, rows) })
 }
 
 // rows gives use every row, a few at a time, since together they outweigh the state.

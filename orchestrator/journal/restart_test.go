@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"sentinel/dispatch/verdict"
-	"sentinel/ledger"
 	"sentinel/orchestrator/core"
 	"sentinel/orchestrator/journal"
 )
@@ -81,7 +80,7 @@ func withHistory(b *testing.B, events uint64) *driver {
 
 func (d *driver) restart() time.Duration {
 	start := time.Now()
-	j := journal.Journal{Ledger: must(ledger.Open(d.path, 0))}
+	j := must(journal.Open(d.path, 0))
 	defer j.Close()
 	state := must(j.Load())
 	events := must(j.Step(state, d.rules, core.Started{}, d.now))

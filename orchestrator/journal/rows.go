@@ -18,7 +18,9 @@ import (
 
 // The ledger's tables.
 const (
+	// globalTable has the state that is no signal's, and rowsVersion under versionKey.
 	globalTable = "global"
+	versionKey  = "version"
 	// openTable and closedTable hold the signals, by ID.
 	openTable   = "open"
 	closedTable = "closed"
@@ -124,7 +126,10 @@ func (w *rowWriter) checked(value []byte, err error) []byte {
 	return value
 }
 
-func (w *rowWriter) global(g core.Global) { w.put(globalTable, "", w.checked(json.Marshal(g))) }
+func (w *rowWriter) global(g core.Global) {
+	w.put(globalTable, "", w.checked(json.Marshal(g)))
+	w.put(globalTable, versionKey, []byte(rowsVersion))
+}
 
 func (w *rowWriter) signal(sig *core.Signal) {
 	value, card := w.checked(json.Marshal(sig)), w.checked(status.StoreCard(sig))

@@ -20,10 +20,8 @@ func (j Journal) Verify() (tally Tally, err error) {
 	err = j.Read(func(s *ledger.Snapshot) error {
 		s.Check()
 		state := newReplay()
-		for r := range s.Records(0) {
-			if err := state.apply(r); err != nil {
-				return err
-			}
+		if err := state.applyAll(s.Records(0)); err != nil {
+			return err
 		}
 		if tally = (Tally{Events: state.Seq, Signals: len(state.Signals)}); state.Seq == 0 {
 			return nil

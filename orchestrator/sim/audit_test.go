@@ -28,8 +28,11 @@ type cost struct {
 // tab is the account of one signal.
 type tab struct {
 	sources.Key
-	repo     int64
-	request  request
+	repo    int64
+	request request
+	asked   time.Time
+	// reviews are those that the current follow-up answers.
+	reviews  []string
 	received []int64
 	active   bool
 	live     *core.Run
@@ -49,20 +52,34 @@ type request struct {
 	signal string
 	event  int64
 	again  time.Time
+	review int
 }
 
-// answers reports whether a request is the other, or a later one. Sentinels may
-// have heard one comment before and after a label.
-func (r request) answers(other request) bool {
-	same := !r.again.IsZero() && r.again.Equal(other.again)
-	return r.signal == other.signal && (same || r.event > other.event || r.event == other.event && !r.again.Before(other.again))
+// answers reports whether a request that was made at some time is the other, or
+// a later one. Sentinels may have heard one comment before and after a label.
+func (r request) answers(other request, asked time.Time) bool {
+	switch {
+	case r.signal != other.signal:
+		return false
+	case r.again.Equal(other.again) && (r.event == other.event || !r.again.IsZero()):
+		return r.review >= other.review
+	}
+	return r.again.After(other.again) && (r.event >= other.event || !other.again.IsZero()) || r.event > other.event && asked.After(other.again)
 }
 
 // handling says who worked a request, and whether its round has ended.
 type handling struct {
 	by    *node
+	asked time.Time
 	round int
 	ended bool
+}
+
+func (w *world) handling(t *tab) *handling {
+	if w.requests[t.request] == nil {
+		w.requests[t.request] = &handling{asked: t.asked}
+	}
+	return w.requests[t.request]
 }
 
 func (b *books) tab(signal string) *tab {
@@ -96,9 +113,9 @@ func (n *node) audit(e core.Event) {
 		t.received = append(t.received, c.Trigger.EventID)
 	case *core.RoundStarted:
 		t.active, t.round, t.failures, t.ciRuns, t.reviewRuns, t.followUp = true, c.Number, 0, 0, 0, false
-		t.attemptUSD, t.request = 0, n.requestOf(e.Signal)
+		t.attemptUSD, t.reviews, t.request, t.asked = 0, nil, n.requestOf(e.Signal), n.signal(e.Signal).Round.At
 	case *core.FollowUpRequested:
-		n.auditFollowUp(t, e.Signal, c.Kind)
+		n.auditFollowUp(t, e.Signal, c)
 	case *core.RunStarted:
 		n.auditStart(t, e.Signal, c.Run)
 	case *core.RunEnded:
@@ -115,7 +132,9 @@ func (n *node) audit(e core.Event) {
 	case *core.RoundEnded:
 		n.auditEnding(t, e.Signal, c)
 	case *core.ReviewDeclined:
-		t.owed++
+		if !n.signal(e.Signal).Round.Elsewhere {
+			t.owed++
+		}
 	case *core.WriteAbandoned:
 		if c.Kind == core.Comment {
 			t.excused++
@@ -125,14 +144,14 @@ func (n *node) audit(e core.Event) {
 
 func (n *node) requestOf(signal string) request {
 	round := n.signal(signal).Round
-	return request{signal, round.EventID, round.Again.UTC()}
+	return request{signal, round.EventID, round.Again.UTC(), round.ReviewFollowUps}
 }
 
-func (n *node) auditFollowUp(t *tab, signal string, kind core.FollowUp) {
-	if t.active, t.followUp = true, true; kind == core.AfterCI {
+func (n *node) auditFollowUp(t *tab, signal string, asked *core.FollowUpRequested) {
+	if t.active, t.followUp = true, true; asked.Kind == core.AfterCI {
 		t.ciRuns++
 	} else {
-		t.reviewRuns, t.request = t.reviewRuns+1, n.requestOf(signal)
+		t.reviewRuns, t.reviews, t.request = t.reviewRuns+1, strings.Fields(asked.Text), n.requestOf(signal)
 	}
 	if t.ciRuns > 3 || t.reviewRuns > 3 {
 		violated("%s gets a fourth follow-up", signal)
@@ -142,8 +161,9 @@ func (n *node) auditFollowUp(t *tab, signal string, kind core.FollowUp) {
 func (n *node) auditEnding(t *tab, signal string, ended *core.RoundEnded) {
 	t.active = false
 	if ended.Elsewhere {
+		t.reviewRuns = ended.Theirs.Review
 		for r, h := range n.requests {
-			if h.ended && r.answers(t.request) {
+			if h.ended && r.answers(t.request, h.asked) {
 				return
 			}
 		}
@@ -152,10 +172,7 @@ func (n *node) auditEnding(t *tab, signal string, ended *core.RoundEnded) {
 		}
 		return
 	}
-	if n.requests[t.request] == nil {
-		n.requests[t.request] = &handling{}
-	}
-	n.requests[t.request].ended = true
+	n.handling(t).ended = true
 	sig := n.signal(signal)
 	told := ended.Phase == core.Failed || ended.Phase == core.Succeeded && !strings.Contains(ended.Reason, "merged")
 	if told && (t.Issue != 0 || sig.Pull.Number != 0) {

@@ -147,7 +147,9 @@ func (n *node) write(sig *core.Signal, w core.Write) (done core.WriteDone, moved
 			n.tab(sig.ID).posted++
 		}
 	case core.FinishClaim:
-		n.claim(sig.ID).finish(n.name, w.EventID, w.Outcome)
+		n.auditFinish(sig, w.Ending)
+		c := n.claim(sig.ID)
+		c.swap(c.Finish(n.name, w.Ending))
 	}
 	return done, moved
 }

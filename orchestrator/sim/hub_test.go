@@ -28,7 +28,7 @@ type hub struct {
 	ci       map[string]core.CIOutcome
 	// comments holds the markers of sentinel's comments.
 	comments map[marker]bool
-	claims   map[string]*claim
+	claims   map[string]*ref
 }
 
 type label struct {
@@ -57,7 +57,7 @@ type marker struct {
 func newHub(repos, issues int) hub {
 	return hub{
 		repos: []int64{1, 2, 3}[:repos], issues: issues, branches: map[string][]string{},
-		ci: map[string]core.CIOutcome{}, comments: map[marker]bool{}, claims: map[string]*claim{},
+		ci: map[string]core.CIOutcome{}, comments: map[marker]bool{}, claims: map[string]*ref{},
 	}
 }
 

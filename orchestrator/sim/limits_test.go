@@ -3,6 +3,7 @@ package sim
 import (
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/orchestrator/core"
 )
 
@@ -20,15 +21,17 @@ func (n *node) auditStart(t *tab, signal string, run core.Run) {
 	n.auditBudget(t, run)
 	t.live, n.starts = &run, append(n.starts, n.steady())
 
-	h := n.requests[t.request]
-	if h == nil {
-		h = &handling{}
-		n.requests[t.request] = h
-	}
+	h := n.handling(t)
 	if h.by != nil && (h.by != n || h.round != t.round) && !n.claim(signal).stolen {
 		violated("%s works %v, as %s did", n.name, t.request, h.by.name)
 	}
 	h.by, h.round = n, t.round
+	for _, review := range t.reviews {
+		if first := n.answered[review]; first != nil && first != h && !n.claim(signal).stolen {
+			violated("%s answers review %s, as %s did", run.ID, review, first.by.name)
+		}
+		n.answered[review] = h
+	}
 }
 
 func (n *node) auditPool(t *tab, run core.Run) {
@@ -99,7 +102,7 @@ func (n *node) auditLaunch(sig *core.Signal) {
 	if other := n.agentOn(sig.ID); other != nil {
 		violated("%s launches %s beside %s", n.name, sig.Live.ID, other.Run)
 	}
-	if !c.held() || c.owner != n.name {
+	if c.Holder() != n.name {
 		violated("%s launches %s without its claim", n.name, sig.Live.ID)
 	}
 }
@@ -107,5 +110,12 @@ func (n *node) auditLaunch(sig *core.Signal) {
 func (n *node) auditPush(sig *core.Signal, w core.Write) {
 	if !n.tab(sig.ID).active || !w.Claimed {
 		violated("%s pushes %s for a round that has ended, or without checking its claim", n.name, w.Head.Commit)
+	}
+}
+
+// auditFinish sees to it that the next sentinel can follow an open pull request.
+func (n *node) auditFinish(sig *core.Signal, e claim.Ending) {
+	if p := n.openPull(sig.ID); p != nil && e.Pull != p.Number && e.Outcome == string(core.Succeeded) && !n.claim(sig.ID).stolen {
+		violated("%s ends %s with no word of pull request %d", n.name, sig.ID, p.Number)
 	}
 }

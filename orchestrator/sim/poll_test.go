@@ -1,7 +1,9 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"sentinel/orchestrator/core"
 	"sentinel/sources"
@@ -89,6 +91,7 @@ func (n *node) look(look core.Look) {
 		}
 		n.hear(core.CISeen{About: about, Commit: look.Commit, Outcome: n.ci[look.Commit], Conflict: n.chance(10), Text: "log"})
 	case look.Reviews && len(p.reviews) > 0 && slices.Max(p.reviews) > look.LastReview:
-		n.hear(core.Reviewed{About: about, After: look.LastReview, Review: slices.Max(p.reviews), Text: "change this"})
+		unread := slices.DeleteFunc(slices.Clone(p.reviews), func(id int64) bool { return id <= look.LastReview })
+		n.hear(core.Reviewed{About: about, After: look.LastReview, Review: slices.Max(unread), Text: strings.Trim(fmt.Sprint(unread), "[]")})
 	}
 }

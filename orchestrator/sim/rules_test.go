@@ -24,6 +24,7 @@ func (w *world) drawRules() core.Rules {
 		Verification: 5 * time.Minute,
 		Repos:        map[int64]core.RepoRules{core.Local: {}},
 		Priced:       func(string) bool { return false },
+		StealAfter:   w.IntN(2),
 		Hooks:        []string{"chat"}[:w.IntN(2)],
 	}
 	for _, repo := range w.repos {

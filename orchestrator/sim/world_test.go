@@ -21,19 +21,21 @@ type world struct {
 	nodes []*node
 	// faults is the percentage of steps that go wrong.
 	faults int
-	// jumps lets clocks jump, and stealsStale stands for auto_steal_stale_locks.
-	jumps, stealsStale bool
+	// jumps lets clocks jump.
+	jumps bool
 	// thorough adds the checks that are too slow for every seed.
 	thorough bool
 	requests map[request]*handling
+	// answered says which request each review was answered under.
+	answered map[string]*handling
 }
 
 func newWorld(seed uint64) *world {
 	w := &world{
 		Rand: rand.New(rand.NewPCG(seed, 0)), seed: seed, real: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC),
-		thorough: seed%32 == 0, requests: map[request]*handling{},
+		thorough: seed%32 == 0, requests: map[request]*handling{}, answered: map[string]*handling{},
 	}
-	w.faults, w.stealsStale = oneOf(w, 0, 10, 10, 30), w.chance(50)
+	w.faults = oneOf(w, 0, 10, 10, 30)
 	w.jumps = w.faults > 0 && w.chance(40)
 	w.hub = newHub(oneOf(w, 1, 1, 2, 3), oneOf(w, 1, 1, 2, 3))
 	rules := w.drawRules()
@@ -72,6 +74,8 @@ func (w *world) storm() {
 		switch n, roll := oneOf(w, w.nodes...), w.IntN(100); {
 		case roll < 10:
 			w.person()
+		case roll < 14 && w.faults > 0 && len(w.pulls) > 0 && !n.unsettled():
+			w.loseState(n)
 		case roll < 30 && w.fault():
 			w.mishap(n)
 		case !n.up && w.chance(70):
@@ -102,6 +106,18 @@ func (w *world) mishap(n *node) {
 		span := oneOf(w, time.Minute, time.Hour, 30*time.Hour)
 		n.jump(w.upTo(2*span) - span)
 	}
+}
+
+// loseState puts in a sentinel's place one that knows nothing, and hears no
+// comment from before its time.
+func (w *world) loseState(n *node) {
+	n.crash()
+	heir := newNode(w, w.newName(n.name+"-"), n.rules)
+	for _, repo := range w.repos {
+		heir.heard[repo] = len(w.talk)
+	}
+	w.note("%s loses its state folder, and is now %s", n.name, heir.name)
+	w.nodes[slices.Index(w.nodes, n)] = heir
 }
 
 // absence keeps a sentinel down for hours, while any other carries on.
@@ -136,8 +152,13 @@ func (w *world) pass(d time.Duration) {
 
 // calm stops the faults and the people. Everything must then come to an end.
 func (w *world) calm() {
-	// A claim whose answer was lost before its round was cancelled has to go stale.
-	w.stealsStale, w.faults = w.stealsStale || w.faults > 0, 0
+	for _, n := range w.nodes {
+		// A claim whose answer was lost before its round was cancelled has to go stale.
+		if w.faults > 0 {
+			n.rules.StealAfter = 1
+		}
+	}
+	w.faults = 0
 	w.note("the faults stop")
 	for _, n := range w.nodes {
 		n.mend()

@@ -2,7 +2,6 @@ package statedir
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -32,12 +31,16 @@ func (d Dir) Lock(command string) (io.Closer, error) {
 	}
 	lock := flock.New(d.file("lock"))
 	// A command that holds the lock for an instant must not turn a daemon away.
-	ctx, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
-		return nil, d.taken()
-	} else if err != nil {
-		return nil, fmt.Errorf("locking the state folder: %w", err)
+	// Tries are counted, since a deadline can pass while the machine stalls.
+	for tries := 1; ; tries++ {
+		if locked, err := lock.TryLock(); err != nil {
+			return nil, fmt.Errorf("locking the state folder: %w", err)
+		} else if locked {
+			break
+		} else if tries == 100 {
+			return nil, d.taken()
+		}
+		time.Sleep(5 * time.Millisecond)
 	}
 	// The name is a courtesy, which a full disk must not turn into a failure.
 	_ = os.WriteFile(lock.Path(), fmt.Appendf(nil, "%s (pid %d)", command, os.Getpid()), 0o600)

@@ -1,4 +1,4 @@
-package claim_test
+package tracker_test
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sentinel/dispatch/claim"
+	"sentinel/dispatch/claim/tracker"
 	"sentinel/dispatch/mirror"
 	"sentinel/internal/git/gittest"
 )
@@ -24,36 +25,38 @@ func newOrigin(t testing.TB) *gittest.Repo {
 }
 
 // sentinel starts one with an empty state folder.
-func sentinel(t testing.TB, address, owner string) *claim.Claims {
+func sentinel(t testing.TB, address, owner string) *tracker.Tracker {
 	t.Helper()
 	m, err := mirror.Open(mirror.Options{Dir: t.TempDir()})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return claim.New(m, address, owner)
+	return tracker.New(m, address, owner)
 }
 
-func round(n int64) claim.Want { return claim.Want{Round: n, Expires: time.Now().Add(time.Hour)} }
+func round(n int64) claim.Want {
+	return claim.Want{Work: claim.Work{Event: n}, Expires: time.Now().Add(time.Hour)}
+}
 
-func take(t testing.TB, c *claim.Claims, key string, w claim.Want) string {
+func take(t testing.TB, c *tracker.Tracker, key string, w claim.Want) string {
 	t.Helper()
 	r, err := c.Take(t.Context(), key, w)
 	if err != nil {
 		t.Error(err)
 	}
-	return strings.TrimSpace(fmt.Sprint(r.State, " ", r.Holder, " ", r.Outcome))
+	return strings.TrimSpace(fmt.Sprint(r.State, " ", r.Holder, " ", r.Last.Outcome))
 }
 
-func expect(t *testing.T, c *claim.Claims, w claim.Want, want string) {
+func expect(t *testing.T, c *tracker.Tracker, w claim.Want, want string) {
 	t.Helper()
 	if got := take(t, c, key, w); got != want {
 		t.Fatalf("got %q, want %q", got, want)
 	}
 }
 
-func finish(t *testing.T, c *claim.Claims, round int64, outcome string) {
+func finish(t *testing.T, c *tracker.Tracker, round int64, outcome string) {
 	t.Helper()
-	if err := c.Finish(t.Context(), key, round, outcome); err != nil {
+	if err := c.Finish(t.Context(), key, claim.Ending{Work: claim.Work{Event: round}, Outcome: outcome}); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -71,44 +74,20 @@ func TestRoundsRunOnce(t *testing.T) {
 	finish(t, ann, 5, "succeeded")
 	expect(t, bob, round(5), "finished ann succeeded")
 	expect(t, sentinel(t, origin.Dir, "ann"), round(5), "finished ann succeeded")
-
-	again := round(5)
-	again.Again = time.Now()
-	expect(t, bob, again, "mine bob")
-	expect(t, bob, round(5), "mine bob")
-	expect(t, ann, again, "held bob")
-	expect(t, ann, round(5), "finished ann succeeded")
-	finish(t, bob, 5, "failed")
-	expect(t, ann, again, "finished bob failed") // both heard the one request
-
-	// The end of an old round arrives after the next has begun.
-	expect(t, bob, round(6), "mine bob")
-	finish(t, bob, 5, "failed")
-	expect(t, ann, round(6), "held bob")
-	finish(t, bob, 6, "cancelled")
-	expect(t, ann, again, "finished bob cancelled")
-	expect(t, ann, round(7), "mine ann")
+	expect(t, bob, round(6), "mine bob succeeded")
 	origin.Git("fsck", "--strict")
 }
 
-func TestStaleClaims(t *testing.T) {
+func TestAHolderLearnsThatItsClaimWasTaken(t *testing.T) {
 	origin := newOrigin(t)
 	ann, bob := sentinel(t, origin.Dir, "ann"), sentinel(t, origin.Dir, "bob")
-	steal := func(after int) claim.Want { w := round(1); w.StealAfter = after; return w }
+	force := round(1)
+	force.Force = true
 	expect(t, ann, round(1), "mine ann")
-	expect(t, bob, steal(1), "held ann")
-	expect(t, ann, claim.Want{Round: 1, Expires: time.Now().Add(-20 * time.Minute)}, "mine ann")
-	expect(t, bob, steal(0), "held ann")
-	expect(t, bob, steal(3), "held ann")
-	expect(t, bob, steal(2), "mine bob")
-
-	// Ann wakes up, and checks before she publishes.
+	expect(t, bob, force, "mine bob")
 	expect(t, ann, round(1), "held bob")
 	finish(t, ann, 1, "cancelled")
 	expect(t, bob, round(1), "mine bob")
-	force := round(1)
-	force.Force = true
-	expect(t, ann, force, "mine ann")
 }
 
 func TestEachKeyHasOneWinner(t *testing.T) {

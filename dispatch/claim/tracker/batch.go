@@ -1,10 +1,12 @@
-package claim
+package tracker
 
 import (
 	"context"
 	"fmt"
 	"slices"
 	"sync/atomic"
+
+	"sentinel/dispatch/claim"
 )
 
 // maxBatch keeps a push's command line short.
@@ -15,39 +17,39 @@ type request struct {
 	ctx      context.Context
 	key, ref string
 	// decide gives the answer for a record, and what must first be written.
-	decide func(record) (Result, *record)
+	decide func(claim.Record) (claim.Result, *claim.Record)
 
 	// result and err may be read once done is closed.
-	result Result
+	result claim.Result
 	err    error
 	done   chan struct{}
 }
 
-func (c *Claims) submit(ctx context.Context, key string, decide func(record) (Result, *record)) (Result, error) {
+func (t *Tracker) submit(ctx context.Context, key string, decide func(claim.Record) (claim.Result, *claim.Record)) (claim.Result, error) {
 	r := &request{ctx: ctx, key: key, ref: refName(key), decide: decide, done: make(chan struct{})}
-	c.mu.Lock()
-	c.queue = append(c.queue, r)
-	if !c.serving {
-		c.serving = true
-		go c.serve()
+	t.mu.Lock()
+	t.queue = append(t.queue, r)
+	if !t.serving {
+		t.serving = true
+		go t.serve()
 	}
-	c.mu.Unlock()
+	t.mu.Unlock()
 	select {
 	case <-ctx.Done():
-		return Result{}, ctx.Err()
+		return claim.Result{}, ctx.Err()
 	case <-r.done:
 	}
 	if r.err != nil {
-		return Result{}, fmt.Errorf("claim %s on tracker_remote: %w", key, r.err)
+		return claim.Result{}, fmt.Errorf("claim %s on tracker_remote: %w", key, r.err)
 	}
 	return r.result, nil
 }
 
 // serve works off the queue. Calls that arrive during one push form the next.
-func (c *Claims) serve() {
-	for batch := c.next(); len(batch) > 0; batch = c.next() {
+func (t *Tracker) serve() {
+	for batch := t.next(); len(batch) > 0; batch = t.next() {
 		ctx, cancel := whileWanted(batch)
-		c.exchange(ctx, batch)
+		t.exchange(ctx, batch)
 		cancel()
 		for _, r := range batch {
 			close(r.done)
@@ -56,11 +58,11 @@ func (c *Claims) serve() {
 }
 
 // next takes the oldest requests off the queue, at most one for each ref.
-func (c *Claims) next() (batch []*request) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (t *Tracker) next() (batch []*request) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	taken := map[string]bool{}
-	c.queue = slices.DeleteFunc(c.queue, func(r *request) bool {
+	t.queue = slices.DeleteFunc(t.queue, func(r *request) bool {
 		if r.ctx.Err() != nil {
 			return true
 		}
@@ -70,7 +72,7 @@ func (c *Claims) next() (batch []*request) {
 		taken[r.ref], batch = true, append(batch, r)
 		return true
 	})
-	c.serving = len(batch) > 0
+	t.serving = len(batch) > 0
 	return batch
 }
 

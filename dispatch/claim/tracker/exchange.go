@@ -1,4 +1,4 @@
-package claim
+package tracker
 
 import (
 	"context"
@@ -11,13 +11,27 @@ import (
 	"strings"
 	"time"
 
+	"sentinel/dispatch/claim"
 	"sentinel/internal/git"
 )
+
+// format is the version of message that this program reads and writes.
+const format = 1
+
+// message is that of the commit which a claim's ref points to.
+type message struct {
+	Format int    `json:"format"`
+	Key    string `json:"key"`
+	// Nonce makes every write a different commit: two pushes of the same commit
+	// would both succeed.
+	Nonce string `json:"nonce"`
+	claim.Record
+}
 
 // version is a record and the commit that holds it. Zero means no ref.
 type version struct {
 	id     string
-	record record
+	record claim.Record
 }
 
 // swap is a request on its way through an exchange.
@@ -32,30 +46,30 @@ type swap struct {
 // exchange settles a batch in a throwaway repository, which leaves no lock to go
 // stale. It guesses that each claim is free or as we left it, so the usual cost
 // is one push; only wrong guesses and lost replies are read back.
-func (c *Claims) exchange(ctx context.Context, batch []*request) {
+func (t *Tracker) exchange(ctx context.Context, batch []*request) {
 	open := make([]*swap, len(batch))
 	for i, r := range batch {
-		open[i] = &swap{request: r, seen: c.held[r.ref]}
-		delete(c.held, r.ref)
+		open[i] = &swap{request: r, seen: t.held[r.ref]}
+		delete(t.held, r.ref)
 	}
 	all := slices.Clone(open)
-	err := c.settle(ctx, open)
+	err := t.settle(ctx, open)
 	for _, s := range all {
 		switch {
 		case !s.settled && err != nil:
 			s.err = err
-		case s.err == nil && s.seen.record.held() && s.seen.record.Owner == c.owner:
-			c.held[s.ref] = s.seen
+		case s.err == nil && s.seen.record.Holder() == t.owner:
+			t.held[s.ref] = s.seen
 		}
 	}
 }
 
-func (c *Claims) settle(ctx context.Context, open []*swap) error {
-	remote, err := c.mirror.Remote(ctx, c.address)
+func (t *Tracker) settle(ctx context.Context, open []*swap) error {
+	remote, err := t.mirror.Remote(ctx, t.address)
 	if err != nil {
 		return err
 	}
-	dir, err := c.mirror.Scratch()
+	dir, err := t.mirror.Scratch()
 	if err != nil {
 		return err
 	}
@@ -97,17 +111,16 @@ func write(ctx context.Context, remote *git.Remote, dir string, open []*swap) er
 		if s.settled {
 			continue
 		}
-		var next *record
+		var next *claim.Record
 		if s.result, next = s.decide(s.seen.record); next == nil {
 			s.settled, s.err = s.fresh, nil
 			continue
 		}
-		next.Format, next.Key, next.Nonce = format, s.key, rand.Text()
-		message, err := json.Marshal(next)
+		text, err := json.Marshal(message{Format: format, Key: s.key, Nonce: rand.Text(), Record: *next})
 		if err != nil {
 			return err
 		}
-		id, err := git.WriteObject(dir, "commit", git.Commit{Tree: tree, Message: string(message), At: time.Now()}.Encode())
+		id, err := git.WriteObject(dir, "commit", git.Commit{Tree: tree, Message: string(text), At: time.Now()}.Encode())
 		if err != nil {
 			return err
 		}
@@ -146,11 +159,13 @@ func read(ctx context.Context, remote *git.Remote, dir string, open []*swap) err
 		found[ref] = rest
 	}
 	for _, s := range open {
-		id, message, exists := strings.Cut(found[s.ref], " ")
-		s.seen, s.fresh = version{id: id}, true
+		var m message
+		id, text, exists := strings.Cut(found[s.ref], " ")
+		unread := json.Unmarshal([]byte(text), &m)
+		s.seen, s.fresh = version{id: id, record: m.Record}, true
 		switch {
 		case !exists:
-		case json.Unmarshal([]byte(message), &s.seen.record) != nil || s.seen.record.Format != format:
+		case unread != nil || m.Format != format:
 			s.settled, s.err = true, fmt.Errorf("%s is not a claim that this version can read; upgrade sentinel, or delete that ref", s.ref)
 		case id == s.tried.id:
 			// The push arrived and its reply did not.
