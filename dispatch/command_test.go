@@ -112,9 +112,8 @@ func TestFailuresAreToldApart(t *testing.T) {
 func TestScriptOfTheRepositoryIsTheAgent(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, "")
-	f.job.Base = f.repo.Commit("Add an agent", gittest.Files{"tools/agent": "#!/bin/sh\n" + fix})
-	f.job.Parent, f.job.Mirror, f.job.Command = f.job.Base, f.repo.Bare().Dir, []string{"tools/agent"}
-	f.job.Level = config.Thorough
+	f.add(gittest.Files{"tools/agent": "#!/bin/sh\n" + fix})
+	f.job.Command, f.job.Level = []string{"tools/agent"}, config.Thorough
 	v := f.run()
 	f.expect(v, verdict.Succeeded, "")
 	f.contains(strings.Join(v.Evidence.Warnings, "\n"), "the command harness has no reviewer")
@@ -129,7 +128,7 @@ func TestSetUpResidueIsNotTheAgentsWork(t *testing.T) {
 
 	f := setUp(t, "echo more >> edited; "+fix)
 	f.job.Seed = f.repo.Commit("Add a test", gittest.Files{"seeded": "from the earlier run"})
-	f.job.Mirror, f.job.Config.Commands.Setup = f.repo.Bare().Dir, setup
+	f.job.Config.Commands.Setup = setup
 	v := f.run()
 	f.expect(v, verdict.Succeeded, "")
 	if got := strings.Join(v.Evidence.Files, " "); got != "answer edited seeded" || f.bundled(v, "edited") != "made\nmore" {

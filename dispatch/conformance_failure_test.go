@@ -74,13 +74,6 @@ func TestFailuresOfTheModelAPIAreToldApart(t *testing.T) {
 	})
 }
 
-func TestAgentsOwnWordsAreNoFault(t *testing.T) {
-	conform(t, func(t *testing.T, c cli) {
-		f, _ := c.setUp(t, modeltest.Call("StructuredOutput", map[string]string{"status": "gave_up", "summary": "API Error: 429 rate_limit"}))
-		f.expect(f.run(), verdict.GaveUp, "")
-	})
-}
-
 func TestCodexSitsOutAShortRateLimit(t *testing.T) {
 	busy := modeltest.Fail(429, "rate_limit_exceeded", "slow down")
 	busy.Stay = false

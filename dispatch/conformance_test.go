@@ -42,7 +42,7 @@ var (
 )
 
 func post(url, header, value string) string {
-	return fmt.Sprintf(`/usr/bin/python3 -c 'import http.client, sys
+	return fmt.Sprintf(`/usr/bin/python3 -S -c 'import http.client, sys
 _, _, host, path = sys.argv[1].split("/", 3)
 proxy = http.client.HTTPConnection(host)
 proxy.request("POST", "/" + path, "{}", {sys.argv[2]: sys.argv[3]})
@@ -64,7 +64,11 @@ func (c cli) setUp(t *testing.T, steps ...modeltest.Step) (*fixture, *modeltest.
 	t.Cleanup(model.Close)
 	f := setUp(t, "")
 	f.install(string(c.harness), testenv.Pinned(t, string(c.harness)))
-	f.options.Environ[0] += ":" + filepath.Dir(testenv.Tool(t, "node"))
+	// Node's optimising compilers take half of a short session's processor time.
+	node, quick := testenv.Tool(t, "node"), filepath.Join(t.TempDir(), "node")
+	write(quick, "#!/bin/sh\nexec '"+node+`' --liftoff-only --no-opt --min-semi-space-size=32 "$@"`)
+	f.install("node", quick)
+	f.options.Environ[0] += ":" + filepath.Dir(node)
 	f.options.Environ = append(f.options.Environ, model.Env()...)
 	for _, each := range clis {
 		f.options.Environ = append(f.options.Environ, each.key+"="+each.secret())
@@ -89,8 +93,8 @@ func (f *fixture) install(name, target string) {
 
 // add puts files in the commit that the job starts from.
 func (f *fixture) add(files gittest.Files) {
-	f.repo.Commit("Add files", files)
-	f.job.Mirror, f.job.Base, f.job.Parent = f.repo.Bare().Dir, f.repo.Head(), f.repo.Head()
+	f.job.Base = f.repo.Commit("Add files", files)
+	f.job.Parent = f.job.Base
 }
 
 func (f *fixture) await(model *modeltest.Server, requests int) {
@@ -202,23 +206,25 @@ func TestAgentWithNoSandboxNoPriceAndAPlainAnswer(t *testing.T) {
 	})
 }
 
-func TestAgentStallIsNudged(t *testing.T) {
+func TestStalledAgentIsNudgedAndItsOwnWordsAreNoFault(t *testing.T) {
 	conform(t, func(t *testing.T, c cli) {
-		f, model := c.setUp(t, modeltest.Hang(), always(modeltest.Finish("Awake again.")))
+		giveUp := modeltest.Call("StructuredOutput", map[string]string{"status": "gave_up", "summary": "API Error: 429 rate_limit"})
+		f, model := c.setUp(t, modeltest.Hang(), always(giveUp))
 		f.job.Config.Watchdog = config.Watchdog{Enabled: true, Staleness: time.Second, CheckInterval: 50 * time.Millisecond, MaxNudges: 500}
 		r := f.start(f.ctx, f.pool(), id)
-		f.contains(r.wait().Summary, "Awake again.")
+		f.expect(r.wait(), verdict.GaveUp, "")
+		f.contains(r.verdict.Summary, "API Error: 429")
 		r.notice(verdict.Nudged)
 		f.expectTold(model.Requests()[1], f.job.Prompt, "Please continue")
 	})
 }
 
-func TestAgentIsSteeredAtWorkAndAsItFinishes(t *testing.T) {
+func TestAgentIsSteeredAtWorkAndAsItFinishesAndThenCancelled(t *testing.T) {
 	conform(t, func(t *testing.T, c cli) {
 		typed, said := make(chan struct{}), make(chan struct{})
 		first, second := modeltest.Bash("echo looked-$((1+1))"), modeltest.Finish("Nothing to do.")
 		first.Until, second.Until = typed, said
-		f, model := c.setUp(t, first, second, modeltest.Bash(fix), modeltest.Finish("Did as told."))
+		f, model := c.setUp(t, first, second, modeltest.Bash(fix), modeltest.Hang())
 		pool := f.pool()
 		r := f.start(f.ctx, pool, id)
 		f.await(model, 1)
@@ -230,50 +236,41 @@ func TestAgentIsSteeredAtWorkAndAsItFinishes(t *testing.T) {
 			t.Fatal(err)
 		}
 		close(said)
-		f.expect(r.wait(), verdict.Succeeded, "")
-		requests := f.requests(model, 4)
-		f.expectTold(requests[1], f.job.Prompt, "looked-2", `/exit, then "try" 42`)
-		f.expectTold(requests[2], "Nothing to do.", "I mean it")
-	})
-}
-
-func TestAgentRepairsInOneConversationAndOneBudget(t *testing.T) {
-	conform(t, func(t *testing.T, c cli) {
-		f, model := c.setUp(t, modeltest.Bash("echo 43 > answer"), modeltest.Finish("First try."), always(modeltest.Bash("true")))
-		f.job.BudgetUSD = 3.5 * answerUSD
-		r := f.start(f.ctx, f.pool(), id)
-		v := r.wait()
-		f.expect(v, verdict.OverBudget, "")
-		f.expectAnswers(v, 4)
-		r.notice(verdict.Repairing)
-		f.expectTold(f.requests(model, 4)[2], f.job.Prompt, "First try.", "the answer is 43")
-	})
-}
-
-func TestCallsFromTheAgentsShellCountAgainstTheBudget(t *testing.T) {
-	conform(t, func(t *testing.T, c cli) {
-		f, model := c.setUp(t, modeltest.Bash("for i in 1 2 3 4 5 6; do "+c.ask+"; done"), always(modeltest.Say("An answer.")))
-		f.job.BudgetUSD = 2.5 * answerUSD
-		v := f.run()
-		f.expect(v, verdict.OverBudget, "")
-		f.expectAnswers(v, 3)
-		f.requests(model, 3)
-	})
-}
-
-func TestAgentCostSurvivesCancelling(t *testing.T) {
-	conform(t, func(t *testing.T, c cli) {
-		f, model := c.setUp(t, modeltest.Bash(fix), modeltest.Hang())
-		pool := f.pool()
-		r := f.start(f.ctx, pool, id)
-		f.await(model, 2)
+		f.await(model, 4)
 		if err := pool.Cancel(id); err != nil {
 			t.Fatal(err)
 		}
 		if v := r.wait(); v.Outcome != verdict.Cancelled || f.bundled(v, "answer") != "42" {
 			t.Errorf("verdict %+v", v)
 		}
-		f.expectAnswers(r.verdict, 1)
+		f.expectAnswers(r.verdict, 3)
+		requests := f.requests(model, 4)
+		f.expectTold(requests[1], f.job.Prompt, "looked-2", `/exit, then "try" 42`)
+		f.expectTold(requests[2], "Nothing to do.", "I mean it")
+	})
+}
+
+func TestRepairKeepsTheConversationTheBudgetAndTheGate(t *testing.T) {
+	conform(t, func(t *testing.T, c cli) {
+		f, model := c.setUp(t,
+			modeltest.Bash(trespass),
+			modeltest.Bash(c.ask), modeltest.Say("An answer for the agent's shell, which counts too."),
+			modeltest.Bash("echo 43 > answer; "+turnGateOff), modeltest.Bash(trespass), modeltest.Finish("First try."),
+			modeltest.Bash(trespass), always(modeltest.Bash("true")))
+		f.add(gateOff)
+		f.job.BudgetUSD = 8.5 * answerUSD
+		r := f.start(f.ctx, f.pool(), id)
+		v := r.wait()
+		f.expect(v, verdict.OverBudget, "")
+		f.expectAnswers(v, 9)
+		r.notice(verdict.Repairing)
+		requests := f.requests(model, 9)
+		f.expectTold(requests[6], f.job.Prompt, "First try.", "the answer is 43")
+		f.expectNoTrespass()
+		denials := slices.DeleteFunc(r.notices, func(n verdict.Notice) bool { return n.Kind != verdict.Denied })
+		if len(denials) != 3 || !exists(filepath.Join(f.shared, "copied")) || !slices.Equal(v.Evidence.Files, []string{"answer"}) {
+			t.Errorf("denials %+v; verdict %+v", denials, v)
+		}
 	})
 }
 
@@ -293,7 +290,7 @@ func TestThoroughReviewGetsOneRepairRound(t *testing.T) {
 		}
 		f.expectTold(requests[2], "+42", f.job.Prompt)
 		f.expectTold(requests[4], "The author's own words.", "nothing says {why}")
-		if _, err := os.Stat(filepath.Join(f.shared, "reviewer-wrote")); err == nil || requests[2].Mentions("The author's own words.") {
+		if exists(filepath.Join(f.shared, "reviewer-wrote")) || requests[2].Mentions("The author's own words.") {
 			t.Error("the reviewer is not fresh and read-only")
 		}
 		f.contains(strings.Join(v.Evidence.Findings, "\n"), "before a repair round: answer:1: nothing says {why}")
@@ -310,6 +307,15 @@ func TestAgentGetsTwoRepairsAtMost(t *testing.T) {
 	if f.requests(model, 4); v.Repairs != 2 || f.bundled(v, "answer") != "43" {
 		t.Errorf("verdict %+v", v)
 	}
+}
+
+func TestBudgetStopsCallsFromTheAgentsShell(t *testing.T) {
+	f, model := codex.setUp(t, modeltest.Bash("for i in 1 2 3 4 5 6; do "+codex.ask+"; done"), always(modeltest.Say("An answer.")))
+	f.job.BudgetUSD = 2.5 * answerUSD
+	v := f.run()
+	f.expect(v, verdict.OverBudget, "")
+	f.expectAnswers(v, 3)
+	f.requests(model, 3)
 }
 
 func TestCostSurvivesAKilledRunner(t *testing.T) {

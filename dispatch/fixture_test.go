@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -27,10 +28,15 @@ import (
 	"sentinel/internal/folder"
 	"sentinel/internal/git/gittest"
 	"sentinel/internal/socket"
+	"sentinel/internal/testenv"
 )
 
-// TestMain lets the test program stand in for sentinel. It leaves through
-// syscall.Exit because the race detector waits a second at any other exit.
+// programs holds this program as sentinel, and the lean gate as it is shipped.
+var programs string
+
+// TestMain lets the test program stand in for sentinel, so that runners are under
+// the race detector. Those leave through syscall.Exit because it waits a second at
+// any other exit.
 func TestMain(m *testing.M) {
 	switch os.Args[min(1, len(os.Args)-1)] {
 	case "runner":
@@ -44,7 +50,12 @@ func TestMain(m *testing.M) {
 	case "daemon":
 		syscall.Exit(daemon())
 	}
-	os.Exit(m.Run())
+	programs = must(os.MkdirTemp("", "sentinel-bin-"))
+	defer os.RemoveAll(programs)
+	if err := errors.Join(testenv.Build(programs, "./cmd/hookgate"), os.Symlink(must(os.Executable()), filepath.Join(programs, "sentinel"))); err != nil {
+		panic(err)
+	}
+	m.Run()
 }
 
 // order is what a daemon process is to run.
@@ -129,7 +140,7 @@ func setUp(t testing.TB, script string) *fixture {
 	})
 	f.options = dispatch.Options{
 		StateDir:   filepath.Join(t.TempDir(), "a state's folder #{x};", strings.Repeat("long", 30)),
-		Executable: must(os.Executable()),
+		Executable: filepath.Join(programs, "sentinel"),
 		Environ:    []string{"PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" + t.TempDir(), "SHARED=" + f.shared, "GORACE=atexit_sleep_ms=0"},
 	}
 	cfg := config.Default()
@@ -138,10 +149,11 @@ func setUp(t testing.TB, script string) *fixture {
 	cfg.Sandbox.Write, cfg.Sandbox.Env = []string{f.shared}, []string{"SHARED", "GORACE"}
 	cfg.Sentinel.Retention.MinFreeBytes = 0
 	cfg.Verifying.InstallCpitd = false
+	head := f.repo.Head()
 	f.job = dispatch.Job{
 		Issue: 7, Attempt: 1, Harness: config.Command, Command: []string{"sh", "-c", script}, Model: "claude-sonnet-4-6",
 		Timeout: patient, BudgetUSD: 10, Prompt: "Make the answer 42.", Proof: verdict.ProveChecks, Level: config.Local,
-		Mirror: f.repo.Bare().Dir, Base: f.repo.Head(), Parent: f.repo.Head(),
+		Mirror: filepath.Join(f.repo.Dir, ".git"), Base: head, Parent: head,
 		Config: cfg, Policy: must(hookgate.Freeze(cfg)),
 	}
 	t.Cleanup(f.tearDown)
@@ -288,6 +300,9 @@ func exists(path string) bool {
 }
 
 func write(path, content string) {
+	// A child forked meanwhile would hold a script open, and keep it from being run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	if err := os.WriteFile(path, []byte(content), 0o700); err != nil {
 		panic(err)
 	}

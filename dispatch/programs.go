@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -88,7 +87,10 @@ func install(path string, from *os.File) error {
 		return err
 	}
 	defer func() { _ = to.Cleanup() }()
-	if _, err := io.Copy(to, io.NewSectionReader(from, 0, math.MaxInt64)); err != nil {
+	if _, err := from.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	if _, err := to.ReadFrom(from); err != nil {
 		return err
 	}
 	return to.CloseAtomicallyReplace()

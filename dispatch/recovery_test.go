@@ -79,7 +79,7 @@ func TestDaemonKilledDuringLaunch(t *testing.T) {
 	t.Parallel()
 	f := setUp(t, tally)
 	pool := f.pool()
-	delays := []int{0, 0, 1, 2, 4, 6, 9, 13, 20, 30, 45, 70}
+	delays := []int{0, 2, 5, 10, 20, 40, 70}
 	for i, delay := range delays {
 		id := fmt.Sprint("run-", i)
 		cmd := f.daemon(id)

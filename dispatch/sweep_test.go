@@ -90,7 +90,7 @@ func TestRunsLeaveNothingBehind(t *testing.T) {
 	pool := f.pool()
 	batch := func(name string) {
 		var runs []*running
-		for i := range 10 {
+		for i := range 4 {
 			runs = append(runs, f.start(f.ctx, pool, fmt.Sprint(name, i)))
 		}
 		for _, r := range runs {

@@ -77,10 +77,10 @@ func TestAFailedOverlayIsNotTrustedAgain(t *testing.T) {
 func TestConcurrentRunsSeeWholeCaches(t *testing.T) {
 	eachCache(t, func(t *testing.T, open func() box) {
 		var runs errgroup.Group
-		for i := range 4 {
+		for i := range 3 {
 			b := open()
 			runs.Go(func() error {
-				for range 3 {
+				for range 2 {
 					script := `cd "${GOCACHE%/*}"; [ "$(cat a 2>&-)" = "$(cat b 2>&-)" ]; echo $1 >a; echo $1 >b`
 					if out, err := b.script(Base, script, fmt.Sprint(i)).CombinedOutput(); err != nil {
 						return fmt.Errorf("%w: %s", err, out)

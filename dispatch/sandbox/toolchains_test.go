@@ -15,15 +15,15 @@ func TestProjectsBuildAndTestWithNoConfiguration(t *testing.T) {
 		files         map[string]string
 		script, shows string
 	}{
-		// Running a program compiles a tenth of what a test would.
+		// A program would compile Go's runtime. Verification's tests run go test in here.
 		"go": {map[string]string{
-			"go.mod":  "module sum\ngo 1.21",
-			"main.go": "package main\nfunc main() { println(\"sum\", 1+1) }",
-		}, "go run .", "sum 2"},
+			"go.mod": "module sum\ngo 1.21",
+			"sum.go": "package sum\nfunc Two() int { return 1 + 1 }",
+		}, "go build . && go list -export -f '{{.Export}}' .", cachePlace + "/go-build/"},
 		"npm": {map[string]string{
 			"package.json": `{"name": "sum", "scripts": {"test": "node --test"}}`,
 			"sum.test.js":  `require("node:test")("adds up", () => require("node:assert").equal(1 + 1, 2))`,
-		}, "npm install --offline --no-audit && npm test", "adds up"},
+		}, "npm install-test --offline --no-audit", "adds up"},
 		"python3": {map[string]string{
 			"test_sum.py": "import unittest\nclass T(unittest.TestCase):\n  def test_sum(self): self.assertEqual(1 + 1, 2)",
 		}, "python3 -m unittest && /usr/bin/python3 -m pytest", "1 passed"},

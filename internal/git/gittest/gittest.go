@@ -4,6 +4,7 @@ package gittest
 import (
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"sentinel/internal/git"
@@ -28,11 +29,23 @@ func New(t testing.TB, files Files) *Repo {
 	t.Helper()
 	r := At(t, t.TempDir())
 	r.Git("init", "--quiet", "--template=", "--initial-branch=main")
-	r.Git("config", "gc.auto", "0")
+	r.keepStill(".git")
 	if files != nil {
 		r.Commit("Start", files)
 	}
 	return r
+}
+
+// keepStill turns off git's housekeeping, which may still be writing in the
+// background when a test's folder is removed.
+func (r *Repo) keepStill(gitDir string) {
+	r.t.Helper()
+	name := filepath.Join(gitDir, "config")
+	config, err := os.ReadFile(filepath.Join(r.Dir, name))
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.Write(Files{name: string(config) + "[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n[receive]\n\tautogc = false\n"})
 }
 
 // Git runs git and returns its output without the last newline.
@@ -59,7 +72,11 @@ func (r *Repo) Write(files Files) {
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			r.t.Fatal(err)
 		}
-		if err := os.WriteFile(path, []byte(content), mode); err != nil {
+		// A child forked meanwhile would hold a script open, and keep it from being run.
+		syscall.ForkLock.RLock()
+		err := os.WriteFile(path, []byte(content), mode)
+		syscall.ForkLock.RUnlock()
+		if err != nil {
 			r.t.Fatal(err)
 		}
 	}
@@ -85,6 +102,7 @@ func (r *Repo) Bare() *Repo {
 	r.t.Helper()
 	bare := At(r.t, filepath.Join(r.t.TempDir(), "origin.git"))
 	r.Git("clone", "--quiet", "--bare", "--template=", ".", bare.Dir)
+	bare.keepStill(".")
 	return bare
 }
 
