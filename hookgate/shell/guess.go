@@ -34,10 +34,9 @@ func (a *analysis) guess(name string, args, input []string) []string {
 		}
 		fallthrough
 	case "tr":
-		// These may well leave the words that matter alone. The last newline goes,
-		// so that a single word does not come out as two.
-		if text := strings.Join(input, ""); spelled(text) {
-			lines = append(lines, strings.TrimSuffix(text, "\n"))
+		// These may well leave a single word alone. With no newline it stays one word.
+		if word := strings.TrimSpace(strings.Join(input, "")); !strings.ContainsAny(word, blanks) && Known(word) {
+			lines = append(lines, word)
 		}
 	case "awk", "gawk", "mawk", "jq", "node", "perl", "php", "python", "ruby":
 		for _, program := range args {
@@ -115,16 +114,19 @@ func (s substitution) whole() bool {
 
 // exact reports whether line gives just what sed would.
 func (s substitution) exact() bool {
-	return (s.whole() || s.pattern == "^") && !strings.ContainsAny(strings.ReplaceAll(s.replacement, `\1`, ""), `\'"`)
+	return (s.whole() || s.pattern == "^" || s.pattern == "$") && !strings.ContainsAny(strings.ReplaceAll(s.replacement, `\1`, ""), `\'"`)
 }
 
 // line returns what s makes of one line.
 func (s substitution) line(text string) string {
-	line := strings.ReplaceAll(strings.ReplaceAll(s.replacement, `\1`, "&"), "&", text)
-	if s.whole() {
-		return line
+	replacement := strings.ReplaceAll(s.replacement, `\1`, "&")
+	switch {
+	case s.whole():
+		return strings.ReplaceAll(replacement, "&", text)
+	case s.pattern == "$":
+		return text + replacement
 	}
-	return line + text
+	return strings.ReplaceAll(replacement, "&", Unknown) + text
 }
 
 func (a *analysis) substituted(s substitution, input []string) []string {

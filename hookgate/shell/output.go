@@ -27,8 +27,11 @@ func (a *analysis) produce(name string, args []string) {
 		a.write(a.out, a.in.content()...)
 	case "cp", "mv":
 		if files := getopt.Spec("").Parse(args).Operands; len(files) == 2 && a.file(files[0]) != nil {
-			content := a.file(files[0]).content()
-			a.write(a.create(files[1], false), content...)
+			content, target := a.file(files[0]).content(), files[1]
+			if strings.HasSuffix(target, "/") {
+				target += path.Base(files[0])
+			}
+			a.write(a.create(target, false), content...)
 		}
 	default:
 		if a.out != nil {

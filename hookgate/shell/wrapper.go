@@ -37,8 +37,6 @@ type wrapping struct {
 	start string
 	// joined is set if the command's words are joined and given to a shell.
 	joined bool
-	// several is set if each operand is a command line of its own.
-	several bool
 	// permutes is set if options may follow operands. Those are no command,
 	// unless the wrapper says how many stand before one.
 	permutes bool
@@ -70,9 +68,7 @@ func wrappingOf(name string) (w wrapping, ok bool) {
 	case "xcrun":
 		w.options = "sdk= toolchain= f|find|query"
 	case "watchexec":
-		w = wrapping{role: acting, options: "e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal= shell=", joined: true}
-	case "hyperfine", "concurrently":
-		w = wrapping{role: acting, options: "p|s|c|prepare|setup|cleanup|conclude|command= w|warmup= r|runs= n|names=", several: true}
+		w = wrapping{role: acting, options: "e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal= shell="}
 	case "perf":
 		w = wrapping{role: acting, verbs: "stat record trace", options: "e|event= o|output= r|repeat= F|freq= p|pid= call-graph="}
 	case "unshare":
@@ -152,13 +148,6 @@ func (a *analysis) wrapper(name string, args []string) bool {
 	if split, ok := parsed.Value("split-string"); ok {
 		at := slices.IndexFunc(args, func(word string) bool { return strings.HasSuffix(word, split) })
 		source, hasSource = "env "+split+" "+quoteAll(args[at+1:]), true
-	} else if w.several {
-		for _, o := range parsed.Options {
-			if o.Name == "command" {
-				inner = append(inner, o.Value)
-			}
-		}
-		source, hasSource = strings.Join(inner, "\n"), true
 	} else if w.joined && !hasSource && !parsed.Has("exec") {
 		source, hasSource = strings.Join(inner, " "), true
 	} else if len(inner) == 0 && !hasSource && (name == "su" || parsed.Has("shell")) {
@@ -185,9 +174,6 @@ func (a *analysis) wrapper(name string, args []string) bool {
 
 // parse returns the wrapper's options, with the command as the operands.
 func (w wrapping) parse(args []string) (parsed getopt.Args, ok bool) {
-	if w.several {
-		return w.options.Parse(args), true
-	}
 	if w.permutes {
 		parsed = w.options.Parse(args)
 		// BSD's script takes a file and then a command, whose options are its own.

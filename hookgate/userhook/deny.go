@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/unicode/norm"
@@ -23,10 +24,6 @@ func (s Set) Denies(c dialect.Call, project string, commands []string) (Denial, 
 			}
 			if texts == nil {
 				texts = textsOf(c, u, project, commands)
-				// An accented letter has two encodings, and macOS uses the rarer.
-				for i, text := range texts {
-					texts[i] = norm.NFC.String(text)
-				}
 			}
 			if d.matches(texts) {
 				return d, true
@@ -37,14 +34,39 @@ func (s Set) Denies(c dialect.Call, project string, commands []string) (Denial, 
 }
 
 func (d Denial) matches(texts []string) bool {
-	switch pattern := norm.NFC.String(d.Pattern); {
+	pattern := d.Pattern
+	// An accented letter has two encodings, and macOS uses the rarer.
+	if !isASCII(pattern) {
+		pattern, texts = norm.NFC.String(pattern), slices.Clone(texts)
+		for i, text := range texts {
+			texts[i] = norm.NFC.String(text)
+		}
+	}
+	switch {
 	case pattern == ".*":
 		return true
 	case d.Regex:
-		return search("(?i)"+pattern, texts...)
-	default:
-		return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, pattern) })
+		// Compiling every expression would be the largest cost of most calls.
+		start := firstWord(pattern)
+		mayMatch := func(text string) bool { return !isASCII(text) || strings.Contains(strings.ToLower(text), start) }
+		return slices.ContainsFunc(texts, mayMatch) && search("(?i)"+pattern, texts...)
 	}
+	return slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(text, pattern) })
+}
+
+// firstWord returns letters, in lower case, that every match of an expression holds.
+func firstWord(pattern string) string {
+	pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "^"), `\b`)
+	rest := strings.TrimLeft(pattern, "abcdefghijklmnopqrstuvwxyz")
+	// Each of these could make a letter optional.
+	if strings.Contains(rest, "|") || strings.IndexAny(rest, "?*{(") == 0 || strings.HasPrefix(rest, `\Q`) {
+		return ""
+	}
+	return strings.TrimSuffix(pattern, rest)
+}
+
+func isASCII(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 // uses returns the call's uses, or the one empty use of an event without a tool.
