@@ -73,7 +73,7 @@ func (m *Mirror) Accept(ctx context.Context, p Proposal) (string, error) {
 		return "", err
 	}
 	message := compose(m.secrets.String(p.Message), p.ID, p.SkipCI)
-	return m.commit(ctx, git.Commit{Tree: proposed[0].tree, Parent: p.Parent, Message: message, At: p.At})
+	return m.commit(git.Commit{Tree: proposed[0].tree, Parent: p.Parent, Message: message, At: p.At})
 }
 
 func unbundle(ctx context.Context, store *workspace.Store, file string) error {

@@ -3,11 +3,14 @@ package mirror
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"sentinel/dispatch/workspace"
 	"sentinel/internal/git"
 )
 
@@ -24,7 +27,7 @@ type storedCommit struct {
 }
 
 // commit signs and stores a commit.
-func (m *Mirror) commit(ctx context.Context, c git.Commit) (string, error) {
+func (m *Mirror) commit(c git.Commit) (string, error) {
 	object := c.Encode()
 	signature, err := m.keys.sign(object)
 	if err != nil {
@@ -34,8 +37,16 @@ func (m *Mirror) commit(ctx context.Context, c git.Commit) (string, error) {
 		header, message, _ := bytes.Cut(object, []byte("\n\n"))
 		object = fmt.Appendf(nil, "%s\ngpgsig %s\n\n%s", header, strings.ReplaceAll(signature, "\n", "\n "), message)
 	}
-	// Git waits for the disk, as it must before the ledger names this commit.
-	return m.repo.Feed(ctx, bytes.NewReader(object), "hash-object", "-t", "commit", "-w", "--stdin")
+	id, err := git.WriteObject(m.dir, "commit", object)
+	if err != nil {
+		return "", err
+	}
+	// It must be on the disk before the ledger names it.
+	dir := filepath.Join(m.dir, "objects", id[:2])
+	if err := flush(filepath.Join(dir, id[2:]), dir, filepath.Dir(dir)); err != nil {
+		return "", err
+	}
+	return id, nil
 }
 
 // since returns the commits that tip adds to the default branch and to others,
@@ -48,27 +59,22 @@ func (m *Mirror) since(ctx context.Context, tip string, others ...string) ([]sto
 		}
 	}
 	ids, err := m.repo.Run(ctx, append(args, "--")...)
-	if ids == "" || err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return readCommits(ctx, m.repo, strings.Fields(ids)...)
 }
 
 func readCommits(ctx context.Context, repo git.Repo, ids ...string) ([]storedCommit, error) {
-	out, err := repo.Feed(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), "cat-file", "--batch")
-	if err != nil {
-		return nil, err
+	objects, err := workspace.ReadObjects(ctx, repo, "commit", ids...)
+	if errors.Is(err, workspace.ErrNoObject) {
+		return nil, refuse("%v", err)
 	}
-	commits := make([]storedCommit, len(ids))
-	for i, id := range ids {
-		header, rest, _ := strings.Cut(out, "\n")
-		size, err := strconv.Atoi(strings.TrimPrefix(header, id+" commit "))
-		if err != nil {
-			return nil, refuse("there is no commit %.12s", id)
-		}
-		commits[i], out = parseCommit(id, rest[:size]), strings.TrimPrefix(rest[size:], "\n")
+	commits := make([]storedCommit, len(objects))
+	for i, object := range objects {
+		commits[i] = parseCommit(ids[i], object)
 	}
-	return commits, nil
+	return commits, err
 }
 
 func parseCommit(id, object string) storedCommit {

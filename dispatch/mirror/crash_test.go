@@ -28,12 +28,13 @@ func (j job) carryOut(t *testing.T) string {
 	return commit
 }
 
-// killer stands in for git. After the call that STEP counts to, it kills the daemon.
+// killer stands in for git. It kills the daemon after the nth call that may write.
 const killer = `#!/bin/sh
-%q "$@"
+case $1 in config | ls-remote | cat-file | diff-tree) exec %[1]q "$@" ;; esac
+%[1]q "$@"
 status=$?
 echo >>"$0.calls"
-[ "$(wc -l <"$0.calls")" -ne %d ] || kill -9 $PPID
+[ "$(wc -l <"$0.calls")" -ne %[2]d ] || kill -9 $PPID
 exit $status
 `
 
@@ -57,7 +58,7 @@ func TestKilledAfterEachStep(t *testing.T) {
 		spec, err := json.Marshal(j)
 		w.must(err)
 		daemon := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		daemon.Env = append(os.Environ(), variable+"="+string(spec), "PATH="+state.Dir+":"+os.Getenv("PATH"))
+		daemon.Env = append(os.Environ(), variable+"="+string(spec), "GORACE=atexit_sleep_ms=0", "PATH="+state.Dir+":"+os.Getenv("PATH"))
 		out, _ := daemon.CombinedOutput()
 		if code := daemon.ProcessState.ExitCode(); code > 0 || code == 0 && step < 5 {
 			t.Fatalf("step %d: exit %d: %s", step, code, out)

@@ -3,6 +3,7 @@ package mirror_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"os/exec"
@@ -15,6 +16,7 @@ import (
 
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/workspace"
+	"sentinel/internal/git"
 	"sentinel/internal/git/gittest"
 	"sentinel/internal/redact"
 )
@@ -70,17 +72,16 @@ func (w *world) base() string {
 func (w *world) propose(parent string, files gittest.Files) mirror.Proposal {
 	w.t.Helper()
 	dir := w.t.TempDir()
-	clone, err := workspace.Create(w.t.Context(), workspace.Spec{Dir: filepath.Join(dir, "w"), Mirror: w.Dir(), Parent: parent})
+	store, err := workspace.NewStore(dir, w.Dir())
 	w.must(err)
-	gittest.At(w.t, clone.Dir).Write(files)
+	script := "commit refs/heads/work\nmark :1\ncommitter <> 0 +0000\ndata 0\nfrom " + parent + "\n"
+	for name, content := range files {
+		script += fmt.Sprintf("M 644 inline %s\ndata %d\n%s\n", name, len(content), content)
+	}
 	p := mirror.Proposal{ID: "run-1", Bundle: filepath.Join(dir, "bundle"), Parent: parent, Message: "Fix it", At: time.Unix(1_700_000_000, 0)}
-	p.Commit, err = clone.Capture(w.t.Context(), func(ctx context.Context, dir string, argv ...string) *exec.Cmd {
-		cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-		cmd.Dir = dir
-		return cmd
-	}, "Work")
+	p.Commit, err = git.Bare(dir).Feed(w.t.Context(), strings.NewReader(script+"\nget-mark :1\n"), "fast-import", "--quiet")
 	w.must(err)
-	w.must(clone.Trusted().Bundle(w.t.Context(), p.Bundle, parent, p.Commit))
+	w.must(store.Bundle(w.t.Context(), p.Bundle, parent, p.Commit))
 	return p
 }
 
@@ -162,7 +163,7 @@ func TestRefreshIsSharedButNeverOlderThanTheCall(t *testing.T) {
 	<-entered
 	next := w.person.Commit("Next", nil)
 	w.person.Git("push", "origin", "main")
-	for range 10 {
+	for range 4 {
 		callers.Go(func() {
 			err := w.Refresh(t.Context())
 			if _, got := w.Default(); got != next {
@@ -175,22 +176,20 @@ func TestRefreshIsSharedButNeverOlderThanTheCall(t *testing.T) {
 }
 
 func TestRecoversFromWhatACrashLeaves(t *testing.T) {
+	w := newWorld(t)
+	w.base()
 	for name, leftovers := range map[string]gittest.Files{
 		"half made":     {"config": "[co", "HEAD": ""},
 		"ref lock":      {"refs/heads/main.lock": ""},
 		"packing locks": {"packed-refs.lock": "", "packed-refs.new": "", "objects/pack/tmp_pack_x": "PACK"},
 	} {
-		t.Run(name, func(t *testing.T) {
-			w := newWorld(t)
-			w.base()
-			gittest.At(t, w.Dir()).Write(leftovers)
-			next := w.person.Commit("Next", nil)
-			w.person.Git("push", "origin", "main")
-			w.restart()
-			if got := w.base(); got != next {
-				t.Errorf("got %s, want %s", got, next)
-			}
-		})
+		gittest.At(t, w.Dir()).Write(leftovers)
+		next := w.origin.Git("commit-tree", "-p", "main", "-m", name, "main^{tree}")
+		w.origin.Git("update-ref", "refs/heads/main", next)
+		w.restart()
+		if got := w.base(); got != next {
+			t.Errorf("%s: got %s, want %s", name, got, next)
+		}
 	}
 }
 

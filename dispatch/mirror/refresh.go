@@ -9,10 +9,12 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/google/renameio/v2"
 
 	"sentinel/internal/git"
+	"sentinel/internal/timer"
 )
 
 // ErrEmpty means that there is no commit to start from.
@@ -34,6 +36,13 @@ type view struct {
 
 func (v *view) tip() string { return v.refs[heads+v.branch] }
 
+// After a fetch, the next waits restFactor times as long as that took, and at
+// most maxRest. On a busy machine or a slow line, more callers then share it.
+const (
+	restFactor = 3
+	maxRest    = 250 * time.Millisecond
+)
+
 type fetches struct {
 	turn    chan struct{}
 	started atomic.Int64
@@ -41,6 +50,8 @@ type fetches struct {
 	finished int64
 	err      error
 	named    bool
+	// rested is when the next fetch may begin.
+	rested time.Time
 }
 
 // Refresh brings the origin's branches and tags up to date. Concurrent callers
@@ -57,8 +68,12 @@ func (m *Mirror) Refresh(ctx context.Context) error {
 	if f.finished > tooOld {
 		return f.err
 	}
-	n := f.started.Add(1)
+	if err := timer.Sleep(ctx, time.Until(f.rested)); err != nil {
+		return err
+	}
+	n, began := f.started.Add(1), time.Now()
 	err := m.writeRefs(ctx, func() error { return m.fetch(ctx) })
+	f.rested = time.Now().Add(min(restFactor*time.Since(began), maxRest))
 	if err != nil {
 		err = fmt.Errorf("fetching from origin: %w", err)
 	}

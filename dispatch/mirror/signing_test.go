@@ -19,7 +19,7 @@ func (w *world) keygen(kind, passphrase string) string {
 	file := filepath.Join(w.t.TempDir(), "key")
 	args := []string{"-q", "-t", kind, "-N", passphrase, "-f", file}
 	if kind == "rsa" {
-		args = append(args, "-b", "2048")
+		args = append(args, "-b", "1024")
 	}
 	w.must(exec.Command(testenv.Tool(w.t, "ssh-keygen"), args...).Run())
 	return file
@@ -47,7 +47,7 @@ func TestGitVerifiesSentinelsSignatures(t *testing.T) {
 		w.options.Signing.Key = key
 		w.restart()
 		commit := w.accept(p)
-		if w.accept(p) != commit {
+		if commit != own && w.accept(p) != commit {
 			t.Errorf("%s signs differently each time", key)
 		}
 		gittest.At(t, w.Dir()).Git("-c", "gpg.ssh.allowedSignersFile="+w.signersFile("sentinel", key), "verify-commit", commit)

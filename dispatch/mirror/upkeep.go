@@ -97,10 +97,15 @@ func (m *Mirror) adopt(quarantine string) error {
 	return flush(filepath.Join(m.dir, dir))
 }
 
-func flush(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
+func flush(paths ...string) error {
+	for _, path := range paths {
+		f, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(f.Sync(), f.Close()); err != nil {
+			return err
+		}
 	}
-	return errors.Join(f.Sync(), f.Close())
+	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"sentinel/dispatch/verify/narrow"
 	"sentinel/dispatch/verify/runlog"
 	"sentinel/dispatch/verify/testdiff"
@@ -17,7 +15,6 @@ const (
 	// maxReadBytes is the size above which a file is taken to be data.
 	maxReadBytes = 2 << 20
 	maxFiles     = 1000
-	readers      = 4
 )
 
 func (v *verification) readChange(ctx context.Context) error {
@@ -25,35 +22,19 @@ func (v *verification) readChange(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files := make([]testdiff.File, len(changes))
-	group, reading := errgroup.WithContext(ctx)
-	group.SetLimit(readers)
-	read := func(into *string, commit, path string) {
-		group.Go(func() error {
-			content, err := v.Store.Show(reading, commit, path)
-			*into = string(content)
-			return err
-		})
+	contents, err := v.Store.Contents(ctx, changes, maxReadBytes)
+	if err != nil {
+		return err
 	}
+	files := make([]testdiff.File, len(changes))
 	for i, c := range changes {
-		f := &files[i]
-		*f = testdiff.File{Path: c.Path, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted}
+		files[i] = testdiff.File{
+			Path: c.Path, Added: c.Status == workspace.Added, Deleted: c.Status == workspace.Deleted,
+			Old: contents[i].Old, New: contents[i].New, Unread: contents[i].Unread,
+		}
 		if i < maxFiles {
 			v.evidence.Files = append(v.evidence.Files, c.Path)
 		}
-		if c.Size > maxReadBytes || c.Mode == workspace.Submodule || c.OldMode == workspace.Submodule {
-			f.Unread = true
-			continue
-		}
-		if !f.Added {
-			read(&f.Old, v.Base, c.Path)
-		}
-		if !f.Deleted {
-			read(&f.New, v.Commit, c.Path)
-		}
-	}
-	if err := group.Wait(); err != nil {
-		return err
 	}
 	commands := testdiff.Expand(v.Commands, func(name string) string {
 		content, _ := v.Store.Show(ctx, v.Base, name) // it need not exist

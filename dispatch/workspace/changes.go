@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,6 +37,9 @@ type Change struct {
 	Size int64
 
 	oldObject, object string
+	oldSize           int64
+	// attributed is set if a .gitattributes may speak of it.
+	attributed bool
 }
 
 // Changes lists the paths that differ between two commits, in git's order.
@@ -60,33 +64,58 @@ func (s *Store) Changes(ctx context.Context, from, to string) ([]Change, error) 
 		}
 		changes = append(changes, c)
 	}
-	if err := s.measure(ctx, changes); err != nil {
+	if err := s.measure(ctx, to, changes); err != nil {
 		return nil, err
 	}
 	s.changes.Store(from+to, changes)
 	return slices.Clone(changes), nil
 }
 
-func (s *Store) measure(ctx context.Context, changes []Change) error {
-	var ids strings.Builder
-	var files []*Change
-	for i, c := range changes {
-		if c.Status != Deleted && c.Mode != Submodule {
-			ids.WriteString(c.object + "\n")
-			files = append(files, &changes[i])
-		}
+// measure fills in what the diff does not say, with one process.
+func (s *Store) measure(ctx context.Context, commit string, changes []Change) error {
+	var names []string
+	for _, c := range changes {
+		names = append(append(names, c.oldObject, c.object), attributeFiles(commit, c.Path)...)
 	}
-	if len(files) == 0 {
-		return nil
-	}
-	out, err := s.repo.Feed(ctx, strings.NewReader(ids.String()), "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	sizes, err := s.sizes(ctx, names)
 	if err != nil {
 		return err
 	}
-	for i, size := range strings.Split(out, "\n") {
-		if files[i].Size, err = strconv.ParseInt(size, 10, 64); err != nil {
-			return fmt.Errorf("the content of %q is missing from the repository", files[i].Path)
+	exists := func(name string) bool { _, ok := sizes[name]; return ok }
+	for i := range changes {
+		c := &changes[i]
+		if c.Status != Deleted && c.Mode != Submodule && !exists(c.object) {
+			return fmt.Errorf("the content of %q is missing from the repository", c.Path)
 		}
+		c.oldSize, c.Size = sizes[c.oldObject], sizes[c.object]
+		c.attributed = strings.Contains(c.Path, "\n") || slices.ContainsFunc(attributeFiles(commit, c.Path), exists)
 	}
 	return nil
+}
+
+// attributeFiles names the .gitattributes in each folder above file.
+func attributeFiles(commit, file string) (names []string) {
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		names = append(names, commit+":"+path.Join(dir, ".gitattributes"))
+		if dir == path.Dir(dir) {
+			return names
+		}
+	}
+}
+
+// sizes leaves out the objects that are missing, and names of more than one line.
+func (s *Store) sizes(ctx context.Context, names []string) (map[string]int64, error) {
+	slices.Sort(names)
+	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool { return strings.Contains(name, "\n") })
+	if len(names) == 0 {
+		return nil, nil
+	}
+	out, err := s.repo.Feed(ctx, strings.NewReader(strings.Join(names, "\n")+"\n"), "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	sizes := map[string]int64{}
+	for i, line := range strings.Split(out, "\n") {
+		if size, err := strconv.ParseInt(line, 10, 64); err == nil {
+			sizes[names[i]] = size
+		}
+	}
+	return sizes, err
 }

@@ -8,9 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
 	"sentinel/internal/folder"
@@ -79,16 +81,29 @@ func (s *Store) move(ctx context.Context, dir, commit string) error {
 
 // removeTouched goes by the time of change, which no program can set back.
 func removeTouched(dir string, since time.Time) error {
-	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var sweep func(dir string) error
+	sweep = func(dir string) error {
+		f, err := os.Open(dir)
+		if err != nil {
 			return err
 		}
-		var stat unix.Stat_t
-		if err := unix.Lstat(path, &stat); err != nil || time.Unix(stat.Ctim.Unix()).Before(since) {
-			return err
+		defer f.Close()
+		entries, err := f.ReadDir(-1)
+		for i := 0; i < len(entries) && err == nil; i++ {
+			var stat unix.Stat_t
+			if name := entries[i].Name(); entries[i].IsDir() {
+				if below := filepath.Join(dir, name); !group.TryGo(func() error { return sweep(below) }) {
+					err = sweep(below)
+				}
+			} else if err = unix.Fstatat(int(f.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW); err == nil && !time.Unix(stat.Ctim.Unix()).Before(since) {
+				err = unix.Unlinkat(int(f.Fd()), name, 0)
+			}
 		}
-		return os.Remove(path)
-	})
+		return err
+	}
+	return errors.Join(sweep(dir), group.Wait())
 }
 
 func (s *Store) fill(ctx context.Context, dir, commit string) error {

@@ -107,9 +107,12 @@ func escapes(link, target string) bool {
 func (s *Store) checkLFS(ctx context.Context, commit string, changes []Change) (objections []string, err error) {
 	var paths strings.Builder
 	for _, c := range changes {
-		if c.Status != Deleted {
+		if c.Status != Deleted && c.attributed {
 			paths.WriteString(c.Path + "\x00")
 		}
+	}
+	if paths.Len() == 0 {
+		return nil, nil
 	}
 	if uses, err := UsesLFS(ctx, s.repo, commit); !uses {
 		return nil, err

@@ -45,6 +45,7 @@ func TestInspect(t *testing.T) {
 		"reversed name":        {": >'a\u202etxt.sh'", "rename it"},
 		"submodule removed":    {"rmdir vendor/lib", "submodule"},
 		"submodule redirected": {"echo '# x' >.gitmodules", "submodule"},
+		"LFS, further down":    {"mkdir art/old; echo raw >art/old/logo.psd", "Git LFS"},
 		"LFS":                  {"echo raw >art/logo.psd", "Git LFS"},
 	} {
 		t.Run(name, func(t *testing.T) {

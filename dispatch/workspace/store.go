@@ -36,7 +36,7 @@ func NewStore(dir, mirror string) (*Store, error) {
 		return nil, err
 	}
 	// A store does not outlive a crash, so it need not wait for the disk.
-	layout["config"] += "[checkout]\n\tworkers = 0\n\tthresholdForParallelism = 500\n[core]\n\tfsync = none\n"
+	layout["config"] += "[checkout]\n\tworkers = 0\n\tthresholdForParallelism = 500\n[core]\n\tfsync = none\n[fastimport]\n\tunpackLimit = 0\n"
 	if err := emptyFolder(dir); err != nil {
 		return nil, err
 	}
@@ -83,24 +83,27 @@ func (s *Store) Overlay(ctx context.Context, base, from string, paths []string) 
 	return s.apply(ctx, base, changes, "Take some paths from "+from)
 }
 
-// apply returns a commit that makes the given changes to base.
+// quotePath is for git fast-import.
+var quotePath = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace
+
+// apply returns a commit that makes the given changes to base. Unlike an index,
+// git fast-import reads only the folders that change.
 func (s *Store) apply(ctx context.Context, base string, changes []Change, message string) (string, error) {
-	var entries bytes.Buffer
+	var deleted, written strings.Builder
 	for _, c := range changes {
-		fmt.Fprintf(&entries, "%s %s\t%s\x00", c.Mode, c.object, c.Path)
-	}
-	var tree string
-	err := s.withIndex(ctx, base, func(repo git.Repo) (err error) {
-		if err := repo.Pipe(ctx, &entries, nil, "update-index", "-z", "--index-info"); err != nil {
-			return err
+		if c.Status == Deleted {
+			fmt.Fprintf(&deleted, "D \"%s\"\n", quotePath(c.Path))
+		} else {
+			fmt.Fprintf(&written, "M %s %s \"%s\"\n", c.Mode, c.object, quotePath(c.Path))
 		}
-		tree, err = repo.Run(ctx, "write-tree")
-		return err
-	})
+	}
+	// Asking for the root gives the new tree. The reset keeps the ref from being written.
+	script := fmt.Sprintf("commit %[1]s\ncommitter <> 0 +0000\ndata 0\nfrom %[2]s\n%[3]s%[4]sls \"\"\n\nreset %[1]s\n", branch, base, &deleted, &written)
+	out, err := s.repo.Feed(ctx, strings.NewReader(script), "fast-import", "--quiet")
 	if err != nil {
 		return "", err
 	}
-	return s.commit(tree, base, message)
+	return s.commit(strings.Fields(out)[2], base, message) // mode, kind, id
 }
 
 // withIndex calls use with a throwaway index that holds a commit's files.
