@@ -26,6 +26,15 @@ func Tool(t testing.TB, name string) string {
 	return path
 }
 
+// Chromium returns the path of its headless shell or, failing that, of the whole browser.
+func Chromium(t testing.TB) string {
+	t.Helper()
+	if path, err := exec.LookPath("chromium-headless-shell"); err == nil {
+		return path
+	}
+	return Tool(t, "chromium")
+}
+
 // Pinned returns the path of a program that .ci/setup installed from npm. It
 // never looks at PATH, so that no test runs the machine's own agent.
 func Pinned(t testing.TB, name string) string {
