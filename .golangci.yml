@@ -41,6 +41,7 @@ linters:
             - slices
             - strings
             - time
+            - sentinel/dispatch/claim$
             - sentinel/dispatch/verdict$
             - sentinel/internal/config$
             - sentinel/internal/scope$
