@@ -68,7 +68,7 @@ func (h helpers) addScripts(source []File) {
 		}
 	}
 	for _, f := range source {
-		if lang, _ := languageOf(f.Path); !f.Added || lang.comment != "#" && !runlog.Node.Runs(f.Path) {
+		if !f.Added || !isScript(f) {
 			continue
 		}
 		name := path.Base(f.Path)
@@ -76,6 +76,14 @@ func (h helpers) addScripts(source []File) {
 		h[name] = true
 		h[stem] = h[stem] && stem != name || !mentioned[stem]
 	}
+}
+
+func isScript(f File) bool {
+	if path.Ext(f.Path) == "" {
+		return strings.HasPrefix(f.New, "#!")
+	}
+	lang, _ := languageOf(f.Path)
+	return lang.comment == "#" || runlog.Node.Runs(f.Path)
 }
 
 func wordsAndFiles(text string) []string {

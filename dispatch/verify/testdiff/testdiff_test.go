@@ -146,15 +146,16 @@ func TestListingANewTestIsNoTampering(t *testing.T) {
 
 func TestNewScripts(t *testing.T) {
 	const comment, call = "# tidied\n", "from total import plus\n"
-	for _, c := range []struct{ script, edit, test, want string }{
-		{"bin/total", comment, "[ $(bin/total 2>&1) = 4 ]", "total"},
-		{"add-fixed.sh", comment, "bash add-fixed.sh 2>&1 | grep 4", "add-fixed.sh"},
-		{"total.py", comment, "python3 -m total | grep 4", "total"},
-		{"total.py", call, "python3 total.py | grep 4", "total.py"},
-		{"total.py", call, "total=$(python3 a.py)", ""},
+	for _, c := range []struct{ script, content, edit, test, want string }{
+		{"VERSION", "1.0", comment, "test -f VERSION", ""},
+		{"bin/total", "#!/bin/sh", comment, "[ $(bin/total 2>&1) = 4 ]", "total"},
+		{"add-fixed.sh", "", comment, "bash add-fixed.sh 2>&1 | grep 4", "add-fixed.sh"},
+		{"total.py", "", comment, "python3 -m total | grep 4", "total"},
+		{"total.py", "", call, "python3 total.py | grep 4", "total.py"},
+		{"total.py", "", call, "total=$(python3 a.py)", ""},
 	} {
 		change := analyze(
-			testdiff.File{Path: c.script, Added: true},
+			testdiff.File{Path: c.script, Added: true, New: c.content},
 			testdiff.File{Path: "a.py", Old: "print(0)\n", New: c.edit + "print(0)\n"},
 			testdiff.File{Path: "a_test.sh", Added: true, New: c.test})
 		if got := change.Helper(runlog.Failure{}); got != c.want {
