@@ -46,8 +46,10 @@ func TestContextBudget(t *testing.T) {
 	p.send("claude-SessionStart", "source", "compact").reminds("git push")
 	spend().silent()
 
-	p.write(files{configFile: `{"context_budget_chars": 0}`})
-	spend().silent()
+	for _, off := range []string{"0", "-1"} {
+		p.write(files{configFile: `{"context_budget_chars": ` + off + `}`})
+		spend().silent()
+	}
 }
 
 func TestInterventionsAreLoggedWithSecretsMasked(t *testing.T) {

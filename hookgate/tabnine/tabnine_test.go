@@ -58,6 +58,13 @@ func TestLayers(t *testing.T) {
 	}
 }
 
+func TestHigherLayerDecidesNotifications(t *testing.T) {
+	s := load(t, map[string]string{project: layerWith("p", `"notifications": true`), user: layerWith("u", `"notifications": false`)})
+	if !s.Groups[1].Announce {
+		t.Errorf("got %+v", s)
+	}
+}
+
 func TestFileAsPeopleSaveIt(t *testing.T) {
 	s := load(t, map[string]string{project: "\ufeff{\r\n// mine\r\n" + `"theme": "dark", "hooks": {"enabled": true, "AfterTool": null, "BeforeTool": [
 		{"matcher": null, "sequential": "true", "hooks": [{"type": "command", "command": "c", "timeout": "5000", "env": {"N": 1}},]}]}}`})
@@ -71,7 +78,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 }
 
 func TestExtensionKnowsItsFolder(t *testing.T) {
-	h := load(t, map[string]string{extension: layerWith("${extensionPath}${/}run", "")}).Groups[0].Hooks[0]
+	h := load(t, map[string]string{strings.Replace(extension, "home", "project", 1): layerWith("${extensionPath}${/}run", "")}).Groups[0].Hooks[0]
 	if h.Command != "${extensionPath}/run" || !strings.HasSuffix(h.Env[0], "/extensions/lint") {
 		t.Errorf("got %+v", h)
 	}
