@@ -74,6 +74,14 @@ func TestFailuresAreToldApart(t *testing.T) {
 			change:  func(j *dispatch.Job) { j.Command = []string{"./agent.sh"} },
 			outcome: verdict.Infrastructure, fault: verdict.Launch, reason: "no program ./agent.sh",
 		},
+		"missing interpreter": {
+			script: "#!/no/such/shell\n", outcome: verdict.Infrastructure, fault: verdict.Launch, reason: "No such file",
+		},
+		"missing interpreter, no sandbox": {
+			script: "#!/bin/sh\r\n", change: func(j *dispatch.Job) { j.Config.Sandbox.Command = config.NoSandbox },
+			outcome: verdict.Infrastructure, fault: verdict.Launch, reason: "no such file",
+		},
+		"no time to start": {script: fix, change: func(j *dispatch.Job) { j.Timeout = 1 }, outcome: verdict.TimedOut},
 		"failing set-up": {
 			script: fix, change: func(j *dispatch.Job) { j.Config.Commands.Setup = []string{"exit 4"} },
 			outcome: verdict.Infrastructure, fault: verdict.Launch, reason: "`exit 4` failed",
@@ -96,6 +104,10 @@ func TestFailuresAreToldApart(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			f := setUp(t, c.script)
+			if strings.HasPrefix(c.script, "#!") {
+				f.job.Command = []string{filepath.Join(t.TempDir(), "agent")}
+				write(f.job.Command[0], c.script)
+			}
 			if c.change != nil {
 				c.change(&f.job)
 			}

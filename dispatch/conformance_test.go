@@ -64,11 +64,7 @@ func (c cli) setUp(t *testing.T, steps ...modeltest.Step) (*fixture, *modeltest.
 	t.Cleanup(model.Close)
 	f := setUp(t, "")
 	f.install(string(c.harness), testenv.Pinned(t, string(c.harness)))
-	// Node's optimising compilers take half of a short session's processor time.
-	node, quick := testenv.Tool(t, "node"), filepath.Join(t.TempDir(), "node")
-	write(quick, "#!/bin/sh\nexec '"+node+`' --liftoff-only --no-opt --min-semi-space-size=32 "$@"`)
-	f.install("node", quick)
-	f.options.Environ[0] += ":" + filepath.Dir(node)
+	f.quickenNode()
 	f.options.Environ = append(f.options.Environ, model.Env()...)
 	for _, each := range clis {
 		f.options.Environ = append(f.options.Environ, each.key+"="+each.secret())
@@ -78,6 +74,20 @@ func (c cli) setUp(t *testing.T, steps ...modeltest.Step) (*fixture, *modeltest.
 		f.job.Config.Sentinel.Prices = map[string]config.Price{c.model: {Input: 3, Output: 15}}
 	}
 	return f, model
+}
+
+// quickenNode halves what a short session costs, with a Node that keeps what it
+// has compiled, and does not optimise code that runs once.
+func (f *fixture) quickenNode() {
+	bin := filepath.Join(testenv.Root(), ".tools/github/node_modules/node/bin")
+	node, cache, quick := testenv.Tool(f.t, filepath.Join(bin, "node")), filepath.Join(programs, "node-cache"), filepath.Join(f.t.TempDir(), "node")
+	write(quick, fmt.Sprintf("#!/bin/sh\nNODE_COMPILE_CACHE='%s' exec '%s' --liftoff-only --no-opt --no-maglev --min-semi-space-size=32 \"$@\"", cache, node))
+	if err := os.MkdirAll(cache, 0o700); err != nil {
+		f.t.Fatal(err)
+	}
+	f.install("node", quick)
+	f.options.Environ[0] += ":" + bin
+	f.job.Config.Sandbox.Write = append(f.job.Config.Sandbox.Write, cache)
 }
 
 func (c cli) secret() string { return "decoy-key-of-" + string(c.harness) }

@@ -1,7 +1,6 @@
 package modelproxy
 
 import (
-	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -9,12 +8,14 @@ import (
 	"strings"
 
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/redact"
 )
 
 // maxErrorBody bounds the part of an upstream's error that is passed on.
 const maxErrorBody = 1 << 20
 
 func forwarder(c Credential, transport http.RoundTripper, watcher Watcher) http.Handler {
+	secrets := redact.New(c.secret)
 	return &httputil.ReverseProxy{
 		Transport:     transport,
 		FlushInterval: -1,
@@ -31,12 +32,12 @@ func forwarder(c Credential, transport http.RoundTripper, watcher Watcher) http.
 			r.Out.Header.Set(c.key.Header, c.key.Prefix+c.secret)
 		},
 		ModifyResponse: func(r *http.Response) error {
-			err := mask(r, c.secret)
+			err := mask(r, secrets)
 			watch(r, c.api, watcher)
 			return err
 		},
 		ErrorHandler: func(w http.ResponseWriter, r *http.Request, err error) {
-			cause := strings.ReplaceAll(err.Error(), c.secret, masked)
+			cause := secrets.String(err.Error())
 			if r.Context().Err() == nil {
 				watcher.Failed(Failure{Fault: verdict.Outage, Message: cause})
 			}
@@ -45,15 +46,13 @@ func forwarder(c Credential, transport http.RoundTripper, watcher Watcher) http.
 	}
 }
 
-const masked = "[redacted]"
-
 // mask removes the secret from a reply's headers and from an error's body: some
 // gateways quote the key that they reject.
-func mask(r *http.Response, secret string) error {
+func mask(r *http.Response, secrets *redact.Redactor) error {
 	r.Header.Del("Set-Cookie")
 	for _, values := range r.Header {
 		for i := range values {
-			values[i] = strings.ReplaceAll(values[i], secret, masked)
+			values[i] = secrets.String(values[i])
 		}
 	}
 	if r.StatusCode < http.StatusMultipleChoices {
@@ -61,7 +60,7 @@ func mask(r *http.Response, secret string) error {
 	}
 	defer r.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(r.Body, maxErrorBody))
-	r.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(secret), []byte(masked))))
+	r.Body = io.NopCloser(strings.NewReader(secrets.String(string(body))))
 	r.Header.Del("Content-Length")
 	return err
 }

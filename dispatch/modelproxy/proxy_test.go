@@ -202,6 +202,14 @@ func TestTheSecretDoesNotComeBack(t *testing.T) {
 	}
 }
 
+func TestAPlaceholderKeyGarblesNoReply(t *testing.T) {
+	local := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/event-stream") }))
+	defer local.Close()
+	if got := ask(t, startWith(t, apiKey+"=x", baseURL+"="+local.URL)); !strings.Contains(got, "text/event-stream") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAnOutageMayBeRetried(t *testing.T) {
 	got := ask(t, startBefore(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	if !strings.HasPrefix(got, "502") || strings.Contains(got, "Should-Retry") || !strings.Contains(got, "api_error") {

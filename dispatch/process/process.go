@@ -31,7 +31,8 @@ const (
 	patience = 10 * time.Second
 )
 
-var plain = NewKeeper("sentinel-keeper", func(string) error { return nil })
+// Plain is the keeper of Command.
+var Plain = NewKeeper("sentinel-keeper", func(string) error { return nil })
 
 // Command is like exec.CommandContext, but the whole tree of processes ends when
 // the command exits, ctx is cancelled or the caller dies, and Wait returns only
@@ -39,11 +40,12 @@ var plain = NewKeeper("sentinel-keeper", func(string) error { return nil })
 // gets no controlling terminal and no descriptor but the standard three. Death
 // by a signal is exit code 128 + the signal.
 func Command(ctx context.Context, argv ...string) *exec.Cmd {
-	return plain.Command(ctx, "", argv...)
+	return Plain.Command(ctx, "", argv...)
 }
 
-// Keeper is a kind of keeper, known by the name under which it is started.
-type Keeper struct{ name string }
+// Keeper is a kind of keeper, known by the name under which it is started, and
+// with which it begins a complaint.
+type Keeper struct{ Name string }
 
 // NewKeeper declares a keeper that calls prepare first, on the thread that then
 // starts the command. It must initialise a package-level variable: in a process
@@ -68,7 +70,7 @@ func NewKeeper(name string, prepare func(setting string) error) Keeper {
 func (k Keeper) Command(ctx context.Context, setting string, argv ...string) *exec.Cmd {
 	path, err := executable()
 	cmd := exec.CommandContext(ctx, path)
-	cmd.Args = append([]string{k.name, strconv.Itoa(os.Getpid()), setting}, argv...)
+	cmd.Args = append([]string{k.Name, strconv.Itoa(os.Getpid()), setting}, argv...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = grace + 2*patience

@@ -124,8 +124,9 @@ func (r *run) turn(ctx context.Context, agent harness.Agent, prompt string) harn
 	if errors.Is(context.Cause(ctx), errOverBudget) {
 		return harness.Result{Outcome: verdict.OverBudget, Reason: errOverBudget.Error(), Summary: result.Summary}
 	}
-	if timedOut && result.Outcome == "" {
-		result.Outcome, result.Reason = verdict.TimedOut, fmt.Sprintf("the agent ran past its %s", r.Timeout)
+	// A process that was due to start at the deadline is refused, by no fault of the machine.
+	if timedOut && (result.Outcome == "" || result.Fault == verdict.Launch) {
+		result.Outcome, result.Fault, result.Reason = verdict.TimedOut, "", fmt.Sprintf("the agent ran past its %s", r.Timeout)
 	}
 	return result
 }

@@ -3,8 +3,10 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"sentinel/dispatch/process"
 	"sentinel/dispatch/sandbox/toolchain"
 )
 
@@ -31,4 +33,12 @@ func Files(argv []string) []string {
 		}
 	}
 	return files
+}
+
+// NeverRan reports whether a command that failed was not even started, given its
+// exit code and all of its stderr. Bubblewrap has no exit code of its own.
+func NeverRan(code int, stderr string) bool {
+	speaker, rest, _ := strings.Cut(strings.TrimSpace(stderr), ": ")
+	return code == process.ExitUnprepared ||
+		slices.Contains([]string{"bwrap", keeper.Name, process.Plain.Name}, speaker) && !strings.Contains(rest, "\n")
 }

@@ -14,6 +14,7 @@ import (
 
 	"sentinel/dispatch/harness"
 	"sentinel/dispatch/process"
+	"sentinel/dispatch/sandbox"
 	"sentinel/dispatch/verdict"
 	"sentinel/internal/text"
 )
@@ -53,9 +54,9 @@ func (a agent) Take(ctx context.Context, turn harness.Turn) harness.Result {
 		"SENTINEL_MODEL="+a.Model,
 		"SENTINEL_GATE="+gate,
 		"SENTINEL_INBOX="+inbox.Name())
-	summary := process.NewOutput(0, 2*summaryBytes)
+	summary, stderr := process.NewOutput(0, 2*summaryBytes), process.NewOutput(2<<10, 0)
 	output := io.MultiWriter(heartbeat(a.Beat), turn.Transcript)
-	cmd.Stdout, cmd.Stderr = io.MultiWriter(output, summary), output
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(output, summary), io.MultiWriter(output, stderr)
 	if err := cmd.Start(); err != nil {
 		return harness.Faulted(verdict.Launch, fmt.Sprintf("start %s: %v", a.Argv[0], err))
 	}
@@ -69,8 +70,8 @@ func (a agent) Take(ctx context.Context, turn harness.Turn) harness.Result {
 			result := harness.Result{Summary: strings.TrimSpace(text.Tail(summary.String(), summaryBytes))}
 			switch {
 			case err == nil || ctx.Err() != nil:
-			case cmd.ProcessState.ExitCode() == process.ExitUnprepared:
-				return harness.Faulted(verdict.Launch, "the agent's command could not be started; see the run's log")
+			case result.Summary == "" && sandbox.NeverRan(cmd.ProcessState.ExitCode(), stderr.String()):
+				return harness.Faulted(verdict.Launch, "the agent's command could not be started; check its #! line, and what it needs of sandbox.read: "+stderr.String())
 			default:
 				result.Outcome, result.Reason = verdict.GaveUp, "the agent's command ended with "+err.Error()
 			}
