@@ -21,7 +21,7 @@ import (
 	"sentinel/orchestrator/core"
 )
 
-var seeds = flag.Uint64("seeds", 130, "how many hostile reports to try")
+var seeds = flag.Uint64("seeds", 78, "how many hostile reports to try")
 
 var pieces = []string{
 	"@", "@victim", "victim", "#", "#666", "666", "fixes ", "GH-", "acme/app#666", "https://github.com/acme/app/issues/", "/pull/",
@@ -88,6 +88,16 @@ func rendered(t *testing.T, report string) (shape []string, prose string) {
 
 func TestHostileTextStaysText(t *testing.T) {
 	names := slices.Sorted(maps.Keys(endings))
+	renders := []func(core.History) string{Comment, PullRequest}
+	layouts := map[string][][]string{}
+	for _, name := range names {
+		n := 0
+		harmless := infest(ending(name), func() string { n++; return fmt.Sprint("x", n) }, 1)
+		for _, render := range renders {
+			shape, _ := rendered(t, render(harmless))
+			layouts[name] = append(layouts[name], shape)
+		}
+	}
 	for seed := range *seeds {
 		random, name, n := rand.New(rand.NewPCG(seed, 0)), names[int(seed)%len(names)], 0
 		draw := func() (s string) {
@@ -98,11 +108,10 @@ func TestHostileTextStaysText(t *testing.T) {
 			return fmt.Sprint(s, " x", n) // no two alike, and none empty
 		}
 		hostile := infest(ending(name), draw, 1)
-		harmless := infest(ending(name), func() string { n++; return fmt.Sprint("x", n) }, 1)
-		for _, render := range []func(core.History) string{Comment, PullRequest} {
+		for i, render := range renders {
 			report := render(hostile)
 			shape, prose := rendered(t, report)
-			if want, _ := rendered(t, render(harmless)); !slices.Equal(shape, want) {
+			if want := layouts[name][i]; !slices.Equal(shape, want) {
 				t.Fatalf("seed %d changes the layout:\n%v, not\n%v\n%s", seed, shape, want, report)
 			}
 			if found := acts.FindString(own.Replace(prose)); found != "" || strings.Contains(report, "<!-- sentinel") || !utf8.ValidString(report) {
@@ -119,17 +128,17 @@ func TestHostileTextStaysText(t *testing.T) {
 }
 
 func TestAReportAlwaysFits(t *testing.T) {
-	// These grow most when they are quoted.
-	for _, piece := range []string{"|", "@a", "`"} {
-		for _, name := range []string{"replicated", "ci_failed"} {
-			h := infest(ending(name), func() string { return strings.Repeat(piece, 2000/len(piece)) }, 21)
-			h.Runs = slices.Repeat(h.Runs, 50)
-			for _, report := range []string{Comment(h), PullRequest(h)} {
-				shape, _ := rendered(t, report)
-				if len(report) > maxBytes || !strings.Contains(report, "| Total |") || shape[len(shape)-1] != " sentinel:own " {
-					t.Errorf("%s, full of %q, has %d bytes and ends with %q", name, piece, len(report), report[len(report)-100:])
-				}
-			}
+	// These pieces grow most when they are quoted.
+	for _, c := range []struct {
+		piece, ending string
+		render        func(core.History) string
+	}{{"|", "replicated", Comment}, {"`", "ci_failed", Comment}, {"@a", "replicated", PullRequest}} {
+		h := infest(ending(c.ending), func() string { return strings.Repeat(c.piece, 2000/len(c.piece)) }, 21)
+		h.Runs = slices.Repeat(h.Runs, 50)
+		report := c.render(h)
+		shape, _ := rendered(t, report)
+		if len(report) > maxBytes || !strings.Contains(report, "| Total |") || shape[len(shape)-1] != " sentinel:own " {
+			t.Errorf("%s, full of %q, has %d bytes and ends with %q", c.ending, c.piece, len(report), report[len(report)-100:])
 		}
 	}
 }

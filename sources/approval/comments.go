@@ -16,6 +16,9 @@ import (
 // maxCommentsBytes bounds the comments that one trigger brings to the ledger.
 const maxCommentsBytes = 64 << 10
 
+// ghost is the login that GitHub shows for every deleted account.
+const ghost = "ghost"
+
 // Admit keeps writers' comments, and those of the author that
 // were last changed before approved. Past the size limit the newest win.
 func (c *Checker) Admit(ctx context.Context, all []github.Comment, author string, approved time.Time) ([]sources.Comment, error) {
@@ -25,7 +28,7 @@ func (c *Checker) Admit(ctx context.Context, all []github.Comment, author string
 	for i, comment := range all {
 		switch {
 		case comment.Report: // from a writer's account, but it quotes agents
-		case author != "" && strings.EqualFold(comment.Author, author) && comment.Updated.Before(approved):
+		case author != "" && author != ghost && strings.EqualFold(comment.Author, author) && comment.Updated.Before(approved):
 			keep[i] = true
 		default:
 			g.Go(func() error {

@@ -19,7 +19,7 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]check, error) {
 	for _, r := range latest(runs, func(r *gh.CheckRun) string { return fmt.Sprint(r.GetCheckSuite().GetID(), " ", r.GetName()) }, (*gh.CheckRun).GetID) {
 		out := r.GetOutput()
 		ch := check{
-			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()),
+			name: r.GetName(), state: runState(r.GetStatus(), r.GetConclusion()), suite: r.GetCheckSuite().GetID(),
 			summary: strings.Join([]string{"Conclusion: " + r.GetConclusion(), out.GetTitle(), out.GetSummary(), out.GetText()}, "\n"),
 		}
 		// An Actions job has the id of its check run.
@@ -28,16 +28,39 @@ func (c *Client) checkRuns(ctx context.Context, sha string) ([]check, error) {
 		}
 		checks = append(checks, ch)
 	}
-	return checks, err
+	if err != nil || !slices.ContainsFunc(checks, func(ch check) bool { return ch.state == Failed && ch.log != nil }) {
+		return checks, err
+	}
+	// Only its workflow run says what started a job.
+	started, err := c.runsOf(ctx, sha)
+	if err != nil && !unavailable(err) {
+		return nil, err
+	}
+	return slices.DeleteFunc(checks, func(ch check) bool {
+		return ch.suite != 0 && slices.ContainsFunc(started, func(r *gh.WorkflowRun) bool { return r.GetCheckSuiteID() == ch.suite && anyoneStarts(r) })
+	}), nil
 }
 
-func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) {
+// anyoneStarts reports whether a stranger could have started a run on sentinel's
+// commit, by a review or by a pull request from a fork that holds the commit. Its
+// log may quote them, and it says nothing new about the code.
+func anyoneStarts(r *gh.WorkflowRun) bool {
+	fork := r.HeadRepository != nil && r.Repository != nil && r.HeadRepository.GetID() != r.Repository.GetID()
+	return fork || strings.HasPrefix(r.GetEvent(), "pull_request_review")
+}
+
+func (c *Client) runsOf(ctx context.Context, sha string) ([]*gh.WorkflowRun, error) {
 	runs, err := walk(ctx, c, c.path("/actions/runs?%s", listQuery("head_sha", sha)), nil,
 		func(p gh.WorkflowRuns) []*gh.WorkflowRun { return p.WorkflowRuns })
 	if err = c.confirmMissing(ctx, err); errors.Is(err, ErrNotFound) {
 		return nil, nil // a server without Actions
 	}
-	runs = slices.DeleteFunc(runs, func(r *gh.WorkflowRun) bool { return r.HeadSHA != nil && *r.HeadSHA != sha })
+	return slices.DeleteFunc(runs, func(r *gh.WorkflowRun) bool { return r.HeadSHA != nil && *r.HeadSHA != sha }), err
+}
+
+func (c *Client) workflowRuns(ctx context.Context, sha string) ([]check, error) {
+	runs, err := c.runsOf(ctx, sha)
+	runs = slices.DeleteFunc(runs, anyoneStarts)
 	var checks []check
 	for _, r := range latest(runs, func(r *gh.WorkflowRun) string { return fmt.Sprint(r.GetWorkflowID(), r.GetEvent(), r.GetName()) }, (*gh.WorkflowRun).GetID) {
 		checks = append(checks, check{

@@ -43,6 +43,8 @@ type CI struct {
 type check struct {
 	name, summary string
 	state         CIState
+	// suite ties a check run to its workflow run.
+	suite int64
 	// log fetches the end of its log, if it can have one.
 	log func(context.Context) string
 }

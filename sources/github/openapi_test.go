@@ -60,32 +60,50 @@ func description(t *testing.T, file string) *openapi3.T {
 	if err != nil {
 		t.Fatalf("%v; run make test, which installs it", err)
 	}
+	entries := thirdLevel(string(data))
 	type section = map[string]map[string]json.RawMessage
-	var whole struct{ Paths, Components section }
-	must(t, json.Unmarshal(data, &whole))
 	paths, components := section{}, section{}
 	reference := regexp.MustCompile(`"#/components/(\w+)/([^"]+)"`)
-	var keep func(in section, group, name string, value json.RawMessage)
-	keep = func(in section, group, name string, value json.RawMessage) {
+	var keep func(in section, group, name, top string)
+	keep = func(in section, group, name, top string) {
 		if in[group] == nil {
 			in[group] = map[string]json.RawMessage{}
 		}
 		if in[group][name] == nil {
-			in[group][name] = value
-			for _, m := range reference.FindAllStringSubmatch(string(value), -1) {
-				keep(components, m[1], m[2], whole.Components[m[1]][m[2]])
+			in[group][name] = json.RawMessage(entries[[3]string{top, group, name}])
+			for _, m := range reference.FindAllStringSubmatch(string(in[group][name]), -1) {
+				keep(components, m[1], m[2], "components")
 			}
 		}
 	}
 	for _, op := range operations {
 		method, path, _ := strings.Cut(op, " ")
-		keep(paths, path, strings.ToLower(method), whole.Paths[path][strings.ToLower(method)])
+		keep(paths, path, strings.ToLower(method), "paths")
 	}
-	data, err = json.Marshal(map[string]section{"paths": paths, "components": components})
+	cut, err := json.Marshal(map[string]section{"paths": paths, "components": components})
 	must(t, err)
-	doc, err := openapi3.NewLoader().LoadFromData(data)
+	doc, err := openapi3.NewLoader().LoadFromData(cut)
 	must(t, err)
 	return doc
+}
+
+// thirdLevel finds the objects three keys deep by their indentation, since
+// decoding the whole description takes seconds under the race detector.
+func thirdLevel(document string) map[[3]string]string {
+	entries := map[[3]string]string{}
+	var keys [3]string
+	start, end := 0, 0
+	for line := range strings.Lines(document) {
+		if end += len(line); strings.HasPrefix(line, "       ") {
+			continue
+		}
+		if indent, key, opens := strings.Cut(strings.TrimSuffix(line, "\": {\n"), `"`); opens {
+			keys[len(indent)/2-1], start = key, end-len("{\n")
+		} else if strings.HasPrefix(line, "      }") {
+			entries[keys] = strings.TrimRight(document[start:end], ",\n")
+		}
+	}
+	return entries
 }
 
 // closeOff makes a field that the description does not name an error. With

@@ -204,6 +204,16 @@ func TestWhichCommentsCount(t *testing.T) {
 	}
 }
 
+func TestDeletedAccountsAreNotOnePerson(t *testing.T) {
+	w := newWorld(t, githubtest.Options{})
+	n := w.AddIssue(githubtest.Issue{Author: "ghost"})
+	w.AddComment("ghost", n, "from anyone at all")
+	w.Label(n, fix)
+	if got := w.outcome("").Comments; got != nil {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestNewestCommentsWinPastTheLimit(t *testing.T) {
 	w := newWorld(t, githubtest.Options{})
 	n := w.add(fix)

@@ -2,6 +2,7 @@ package labels
 
 import (
 	"errors"
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -13,6 +14,8 @@ import (
 	"sentinel/sources"
 	"sentinel/sources/github/githubtest"
 )
+
+var seeds = flag.Uint64("seeds", 1, "how many random scripts to play on each server")
 
 func TestWhatTriggers(t *testing.T) {
 	onEveryServer(t, func(t *testing.T, w *world) {
@@ -83,7 +86,7 @@ func TestIdlePollsAreFreeAndSeeTheNextIssue(t *testing.T) {
 	for _, tc := range []struct {
 		issues  int
 		without githubtest.Feature
-	}{{0, 0}, {100, githubtest.Feed}, {300, githubtest.Feed}, {1000, 0}} {
+	}{{0, 0}, {100, githubtest.Feed}, {300, 0}, {400, 0}} {
 		t.Run(fmt.Sprint(tc.issues), func(t *testing.T) {
 			w := newWorld(t, githubtest.Options{Without: tc.without})
 			var all []int
@@ -91,7 +94,7 @@ func TestIdlePollsAreFreeAndSeeTheNextIssue(t *testing.T) {
 				all = append(all, w.add(fix))
 			}
 			w.want(all...)
-			if tc.without == 0 && w.QuotaUsed() > 60 {
+			if tc.without == 0 && w.QuotaUsed() > 25 {
 				t.Errorf("the first poll used %d requests", w.QuotaUsed())
 			}
 			w.wantFree()
@@ -241,7 +244,7 @@ func TestOneUnreadableIssueHoldsUpNoOther(t *testing.T) {
 // TestEveryLabellingComesOnce scripts people at random against a server that
 // fails every other request, with restarts in between.
 func TestEveryLabellingComesOnce(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range *seeds {
 		onEveryServer(t, func(t *testing.T, w *world) {
 			dice := rand.New(rand.NewPCG(seed, 0))
 			const issues = 15

@@ -1,6 +1,7 @@
 package githubtest
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"maps"
@@ -22,6 +23,10 @@ type Check struct {
 	// Status makes it a commit status, where otherwise it is an Actions job
 	// with a check run and a workflow run.
 	Status bool
+	// Event started the workflow, and defaults to pull_request. Fork puts that
+	// pull request's branch in Stranger's fork.
+	Event string
+	Fork  bool
 }
 
 // SetCI decides the checks of every commit. ci is asked at each request, and
@@ -74,6 +79,8 @@ func (s *Server) listCheckRuns(r *http.Request) answer {
 	}
 	return s.checks(r, r.PathValue("sha"), false, "check_runs", func(c Check, o object) {
 		o["output"], o["app"] = object{"summary": c.Summary}, object{"slug": "github-actions"}
+		// Checks that one event started share a suite.
+		o["check_suite"] = object{"id": c.suite()}
 	})
 }
 
@@ -84,7 +91,19 @@ func (s *Server) listWorkflowRuns(r *http.Request) answer {
 	if !r.URL.Query().Has("head_sha") {
 		return s.listBranchRuns(r)
 	}
-	return s.checks(r, r.URL.Query().Get("head_sha"), false, "workflow_runs", func(_ Check, o object) { o["event"] = "pull_request" })
+	return s.checks(r, r.URL.Query().Get("head_sha"), false, "workflow_runs", func(c Check, o object) {
+		o["event"], o["check_suite_id"] = cmp.Or(c.Event, "pull_request"), c.suite()
+		o["repository"], o["head_repository"] = object{"id": s.id}, s.headRepository(c.Fork)
+	})
+}
+
+func (c Check) suite() uint32 { return crc32.ChecksumIEEE(fmt.Append(nil, c.Event, c.Fork)) }
+
+func (s *Server) headRepository(fork bool) object {
+	if fork {
+		return object{"id": s.id + 1}
+	}
+	return object{"id": s.id}
 }
 
 // getStatus says "pending" when there are no statuses at all.

@@ -72,9 +72,7 @@ func (s *Server) listBranchRuns(r *http.Request) answer {
 		o["name"], o["workflow_id"], o["path"] = run.Workflow, workflowID(run.Workflow), ".github/workflows/"+strings.ToLower(run.Workflow)+".yml"
 		o["event"], o["head_branch"], o["head_sha"], o["actor"] = run.Event, run.Branch, run.Commit, user(Maintainer)
 		o["created_at"], o["html_url"] = run.created, fmt.Sprintf("%s/%s/actions/runs/%d", s.URL, s.name, run.id)
-		if o["head_repository"] = (object{"id": s.id}); run.Fork {
-			o["head_repository"] = object{"id": s.id + 1}
-		}
+		o["head_repository"] = s.headRepository(run.Fork)
 		return o
 	})
 }
