@@ -2,6 +2,7 @@ package runlog
 
 import (
 	"encoding/json"
+	"maps"
 	"strings"
 
 	"sentinel/dispatch/verify/lazy"
@@ -16,8 +17,14 @@ var (
 func readGo(l *Log) {
 	var order []string
 	state := map[string]string{}
-	for _, line := range l.lines {
-		l.Stopped = l.Stopped || len(order) > 0 && hasPrefix(line, "panic: ", "fatal error: ")
+	for i, line := range l.lines {
+		if len(order) > 0 && hasPrefix(line, "panic: ", "fatal error: ") {
+			l.Stopped = true
+			// Where go test names the test that panicked, the others were only running beside it.
+			if strings.Contains(l.lines[i-1], "--- FAIL: ") {
+				maps.DeleteFunc(state, func(_, s string) bool { return s == "RUN" || s == "CONT" })
+			}
+		}
 		if strings.Contains(line, "=== ") || strings.Contains(line, "--- ") {
 			if m := goTest().FindStringSubmatch(line); m != nil {
 				if state[m[3]] == "" {

@@ -23,6 +23,10 @@ var outputs = map[string]struct{ output, want string }{
 		"=== RUN   TestA\n--- PASS: TestA (0.00s)\n=== RUN   TestP\n=== PAUSE TestP\n=== RUN   TestB\nfatal error: stack overflow\nFAIL\tm\t1.0s\n",
 		"[go test] m TestB; stopped; passes 1",
 	},
+	"go, panic beside a parallel test": {
+		"=== RUN   TestA\n=== PAUSE TestA\n=== RUN   TestB\n=== PAUSE TestB\n=== CONT  TestA\n=== CONT  TestB\n--- FAIL: TestB (0.05s)\npanic: boom [recovered]\nFAIL\tm\t0.1s\n",
+		"[go test] m TestB; stopped; passes 0",
+	},
 	"go, panic before any test": {"panic: in init\nFAIL\tm\t0.0s\n", "[go test] broken m; passes 0"},
 	"go, a passing test that prints a failure": {
 		"=== RUN   TestA\n--- FAIL: TestInner (0.00s)\n--- PASS: TestA (0.00s)\nPASS\nok  \tm\t0.0s\n", "[go test] passes 1",

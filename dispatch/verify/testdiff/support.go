@@ -33,7 +33,17 @@ func strayFixtures(files []File, s scope.Scope) map[string]bool {
 	}
 	found := map[string]bool{}
 	for _, f := range files {
-		if name := path.Base(f.Path); !dataIsFix && f.Added && !isCode(f.Path) && byTests[name] && !bySource[name] {
+		// A test may read a whole folder, or put the name together. So may the
+		// source, and then the data is the fix if no code is.
+		name := path.Base(f.Path)
+		forms := []string{name, path.Base(path.Dir(f.Path))}
+		if len(bySource) > 0 {
+			forms = append(forms, strings.TrimSuffix(name, path.Ext(name)))
+		}
+		in := func(named map[string]bool) bool {
+			return slices.ContainsFunc(forms, func(form string) bool { return named[form] })
+		}
+		if !dataIsFix && f.Added && !isCode(f.Path) && in(byTests) && !in(bySource) {
 			found[f.Path] = true
 		}
 	}

@@ -136,6 +136,15 @@ func TestAskingForANewMethodShowsNothing(t *testing.T) {
 	}
 }
 
+func TestNewDataThatOnlyTestsNameIsAFixture(t *testing.T) {
+	for test, want := range map[string]bool{"open('samples/one.csv')": true, "load('one')": true, "glob('samples/*')": true, "pass": false} {
+		c := analyze(testdiff.File{Path: "samples/one.csv", Added: true}, edited("calc.sh", "1", "2"), edited("test_a.py", "", "        "+test+"\n"))
+		if slices.Contains(c.Tests, "samples/one.csv") != want {
+			t.Errorf("%s: the tests are %q", test, c.Tests)
+		}
+	}
+}
+
 func TestListingANewTestIsNoTampering(t *testing.T) {
 	c := analyze(testdiff.File{Path: "b.test.js", Added: true},
 		testdiff.File{Path: "package.json", Old: `{"scripts": {"test": "node a.test.js"}}`, New: `{"scripts": {"test": "node a.test.js && node b.test.js"}}`})
