@@ -203,29 +203,21 @@ func TestAgentIsRefusedAndFixesTheBug(t *testing.T) {
 	})
 }
 
-func TestAgentWithNoSandboxNoPriceAndAPlainAnswer(t *testing.T) {
+func TestStalledAgentWithNoSandboxOrPriceIsNudgedAndGivesUp(t *testing.T) {
 	conform(t, func(t *testing.T, c cli) {
-		f, _ := c.setUp(t, modeltest.Bash(fix), modeltest.Say("It was off by one."), modeltest.Say("As I said."))
-		f.job.Config.Sandbox.Command, f.job.Config.Sentinel.Prices, f.job.BudgetUSD = config.NoSandbox, nil, 0
-		v := f.run()
-		f.expect(v, verdict.Succeeded, "")
-		f.contains(v.Summary, "It was off by one.")
-		if v.Tokens.Input == 0 || (v.CostUSD > 0) != (c == claude) {
-			t.Errorf("verdict %+v", v)
-		}
-	})
-}
-
-func TestStalledAgentIsNudgedAndItsOwnWordsAreNoFault(t *testing.T) {
-	conform(t, func(t *testing.T, c cli) {
+		// An agent's own words are no fault of the API.
 		giveUp := modeltest.Call("StructuredOutput", map[string]string{"status": "gave_up", "summary": "API Error: 429 rate_limit"})
 		f, model := c.setUp(t, modeltest.Hang(), always(giveUp))
+		f.job.Config.Sandbox.Command, f.job.Config.Sentinel.Prices, f.job.BudgetUSD = config.NoSandbox, nil, 0
 		f.job.Config.Watchdog = config.Watchdog{Enabled: true, Staleness: time.Second, CheckInterval: 50 * time.Millisecond, MaxNudges: 500}
 		r := f.start(f.ctx, f.pool(), id)
 		f.expect(r.wait(), verdict.GaveUp, "")
 		f.contains(r.verdict.Summary, "API Error: 429")
 		r.notice(verdict.Nudged)
 		f.expectTold(model.Requests()[1], f.job.Prompt, "Please continue")
+		if v := r.verdict; v.Tokens.Input == 0 || (v.CostUSD > 0) != (c == claude) {
+			t.Errorf("verdict %+v", v)
+		}
 	})
 }
 
@@ -289,12 +281,17 @@ func TestThoroughReviewGetsOneRepairRound(t *testing.T) {
 		f, model := c.setUp(t,
 			modeltest.Bash(fix), modeltest.Finish("The author's own words."),
 			modeltest.Bash(`touch "$SHARED/reviewer-wrote"`), modeltest.Findings("answer:1: nothing says {why}"),
-			modeltest.Bash("echo because > why"), modeltest.Finish("Explained."))
+			modeltest.Bash("echo because > why"), modeltest.Say("Explained."), modeltest.Say("As I said."))
 		f.job.Level = config.Thorough
 		v := f.run()
 		f.expect(v, verdict.Succeeded, "")
-		f.expectAnswers(v, 6)
-		requests := f.requests(model, 6)
+		// A plain answer serves too, though Claude Code first asks for its own form.
+		answers := 6
+		if c == claude {
+			answers++
+		}
+		f.expectAnswers(v, int64(answers))
+		requests := f.requests(model, answers)
 		if v.Repairs != 1 || v.Summary != "Explained." || f.bundled(v, "why") != "because" {
 			t.Errorf("verdict %+v", v)
 		}
