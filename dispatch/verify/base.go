@@ -18,10 +18,10 @@ import (
 )
 
 const (
-	// A failure may come from the network or the machine, so it is kept briefly.
-	keepFailure = time.Hour
-	keepPass    = 7 * 24 * time.Hour
-	lockRetry   = 20 * time.Millisecond
+	// keep is short because the network, the date or the machine can make the same
+	// commit end otherwise, and each change would then get the blame.
+	keep      = time.Hour
+	lockRetry = 20 * time.Millisecond
 )
 
 // onBase returns how a step ends on the base. Of all the runs that ask, in
@@ -61,8 +61,7 @@ func (v *verification) onBase(ctx context.Context, s step) (*run, error) {
 // loadRun returns nil for a file that is missing, damaged or too old, and for a
 // run whose program was missing, since that may have been installed since.
 func loadRun(file string) *run {
-	info, err := os.Stat(file)
-	if err != nil {
+	if expired(file) {
 		return nil
 	}
 	var r run
@@ -70,7 +69,7 @@ func loadRun(file string) *run {
 		return nil
 	}
 	r.log = runlog.Read(r.Output, r.Dir)
-	if age := time.Since(info.ModTime()); age > keepPass || age > keepFailure && !r.passed() || r.lacks() != "" {
+	if r.lacks() != "" {
 		return nil
 	}
 	return &r
@@ -80,15 +79,23 @@ func saveRun(file string, r *run) error {
 	if !r.passed() && strings.Contains(strings.ToLower(r.Output), "no space left on device") {
 		return nil // it says nothing about the base
 	}
-	old, _ := os.ReadDir(filepath.Dir(file)) // tidying may fail unnoticed
-	for _, entry := range old {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keepPass {
-			_ = os.Remove(filepath.Join(filepath.Dir(file), entry.Name()))
-		}
-	}
 	content, err := json.Marshal(r)
 	if err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, content, 0o600)
+	if err := renameio.WriteFile(file, content, 0o600); err != nil {
+		return err
+	}
+	others, _ := os.ReadDir(filepath.Dir(file)) // tidying may fail unnoticed
+	for _, entry := range others {
+		if other := filepath.Join(filepath.Dir(file), entry.Name()); expired(other) {
+			_ = os.Remove(other)
+		}
+	}
+	return nil
+}
+
+func expired(file string) bool {
+	info, err := os.Stat(file)
+	return err != nil || time.Since(info.ModTime()) > keep
 }

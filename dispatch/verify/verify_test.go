@@ -82,8 +82,14 @@ func TestConcurrentRunsShareTheBase(t *testing.T) {
 		}
 	}
 	round(1, 2)
-	shared.Commands.Setup = []string{"true"}
+	for _, file := range must[[]string](t)(filepath.Glob(filepath.Join(shared.CacheDir, "base", "*"))) {
+		if err := os.Chtimes(file, time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
+			t.Fatal(err)
+		}
+	}
 	round(1, 3)
+	shared.Commands.Setup = []string{"true"}
+	round(1, 4)
 }
 
 func TestFollowUpIsJudgedWithEarlierWork(t *testing.T) {

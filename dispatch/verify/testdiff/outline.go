@@ -5,7 +5,7 @@ import (
 	"unicode"
 )
 
-// outline is a file of test code, without comments, imports or blank lines.
+// outline is a file of test code, without comments or blank lines.
 type outline struct {
 	names []string
 	// tests holds each test's lines. Tests with the same name are joined.
@@ -13,6 +13,8 @@ type outline struct {
 	// shared holds the lines outside any test. In a language whose tests cannot
 	// be told apart, that is all of them.
 	shared []string
+	// frame holds the lines that check nothing, but may decide what the rest means.
+	frame []string
 }
 
 // newOutline goes by indentation, which formatted code in all these languages
@@ -28,6 +30,9 @@ func newOutline(file, text string) outline {
 	var marks []string // decorators or attributes that wait for their function
 	var quote string   // that of the long string being read
 	var inComment bool
+	if first, _, _ := strings.Cut(text, "\n"); strings.HasPrefix(first, "#!") {
+		o.frame = []string{first}
+	}
 	for line := range strings.SplitSeq(text, "\n") {
 		trimmed, quoted := strings.TrimSpace(line), quote != ""
 		if !quoted && lang.comment == "//" && (inComment || strings.HasPrefix(trimmed, "/*")) {
@@ -59,6 +64,8 @@ func newOutline(file, text string) outline {
 			marks = append(marks, line)
 		} else if o.shared, marks = append(o.shared, marks...), nil; lang.test == nil || !trivia().MatchString(trimmed) {
 			o.shared = append(o.shared, line)
+		} else if strings.Trim(trimmed, "])};, ") != "" {
+			o.frame = append(o.frame, line)
 		}
 	}
 	o.shared = append(o.shared, marks...)

@@ -68,6 +68,12 @@ func newEdit(f File) edit {
 
 func (e edit) changes(name string) bool { return e.changed[name] }
 
+// changesFrame reports whether an edit changes imports, the interpreter or, with
+// the text as it was, the file's mode.
+func (e edit) changesFrame() bool {
+	return e.Old == e.New || squeeze(e.after.frame...) != squeeze(e.before.frame...)
+}
+
 // switchesOn reports whether a test has only lost a mark that skips it. As it was,
 // it may fail for no longer failing.
 func (e edit) switchesOn(name string) bool {
@@ -128,7 +134,7 @@ func (c *Change) addTest(e edit, named bool) {
 	ext := path.Ext(e.Path)
 	shares := !e.Added || ext == ".go" || ext == ".py" || slices.ContainsFunc(e.after.shared, succeeds().MatchString)
 	c.Reaches = c.Reaches || support && (!e.Added || strings.Contains(e.Path, "__mocks__/")) ||
-		(e.Unread || e.changesShared) && shares
+		(e.Unread || e.changesShared) && shares || !e.Added && e.changesFrame()
 }
 
 var succeeds = lazy.Regexp(`\bexit(?: 0|\(0?\)|$)`)

@@ -136,6 +136,18 @@ func TestAskingForANewMethodShowsNothing(t *testing.T) {
 	}
 }
 
+func TestEditsAroundTheTestsMayReachThem(t *testing.T) {
+	for _, f := range []testdiff.File{
+		edited("test_a.py", "import a", "import fake as a"),
+		{Path: "a_test.sh", Old: "#!/bin/sh -e\nfalse\ntrue\n", New: "#!/bin/sh\nfalse\ntrue\n"},
+		{Path: "a_test.sh", Old: "false\n", New: "false\n"}, // only its mode
+	} {
+		if !analyze(f).Reaches {
+			t.Errorf("%q to %q needs no run of the old tests", f.Old, f.New)
+		}
+	}
+}
+
 func TestNewDataThatOnlyTestsNameIsAFixture(t *testing.T) {
 	for test, want := range map[string]bool{"open('samples/one.csv')": true, "load('one')": true, "glob('samples/*')": true, "pass": false} {
 		c := analyze(testdiff.File{Path: "samples/one.csv", Added: true}, edited("calc.sh", "1", "2"), edited("test_a.py", "", "        "+test+"\n"))

@@ -117,19 +117,15 @@ func loss(before, after []string, skips func(string) bool) string {
 	}
 	// A way out, no deeper than an old check that follows it, cuts that check off.
 	if i := slices.IndexFunc(after, leave().MatchString); i >= 0 && slices.ContainsFunc(gained, leave().MatchString) {
-		cut := until(after[i+1:], func(line string) bool { return indent(line) < indent(after[i]) })
+		cut := after[i+1:]
+		if end := slices.IndexFunc(cut, func(line string) bool { return indent(line) < indent(after[i]) }); end >= 0 {
+			cut = cut[:end]
+		}
 		if len(missing(cut, gained)) > 0 {
 			return "now ends before its checks"
 		}
 	}
 	return ""
-}
-
-func until(lines []string, ends func(string) bool) []string {
-	if i := slices.IndexFunc(lines, ends); i >= 0 {
-		return lines[:i]
-	}
-	return lines
 }
 
 func focuses(o outline) bool {
