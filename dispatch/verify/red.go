@@ -2,6 +2,7 @@ package verify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,9 @@ import (
 	"sentinel/dispatch/verify/runlog"
 	"sentinel/internal/text"
 )
+
+// ErrCannotStart means that a test command's program is missing, which waiting will not mend.
+var ErrCannotStart = errors.New("the test command cannot start")
 
 // unstop runs both sides again if the base's first failure hid its other tests.
 func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err error) {
@@ -33,7 +37,7 @@ func (v *verification) unstop(ctx context.Context, r, base *run) (_, _ *run, err
 func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection string, err error) {
 	command := text.Code(r.Command)
 	if missing := base.lacks(); missing != "" && r.Exit == base.Exit {
-		return "", fmt.Errorf("the test command %s cannot start (%s); install the program, or add its folder to sandbox.read", command, missing)
+		return "", fmt.Errorf("%w: %s (%s); install the program, add its folder to sandbox.read, or correct agent_overrides.agent_test_commands", ErrCannotStart, command, missing)
 	}
 	v.warnRed(base)
 	readable := r.log.Explains() && base.log.Explains()

@@ -82,7 +82,7 @@ func Run(ctx context.Context, r Request) (verdict.Evidence, error) {
 	f, err := v.judge(ctx)
 	// The next verification must find nothing that this commit's code left behind.
 	if err = errors.Join(err, r.Sandbox.Finish(sandbox.Base), r.Sandbox.Finish(sandbox.Verify)); err != nil {
-		return verdict.Evidence{}, fmt.Errorf("verifying %.12s: %w", r.Commit, err)
+		return verdict.Evidence{}, err
 	}
 	v.evidence.Grade, v.evidence.Cause = f.grade, v.sentence(f.cause)
 	return v.evidence, nil

@@ -146,7 +146,7 @@ func TestFaultsOfTheMachineAreErrors(t *testing.T) {
 	}
 	for _, command := range []string{"no-such-runner", "/usr/bin/python3 -m no_such_runner", "make test"} {
 		r = shell.request(t, scenario{base: files{"Makefile": "test:\n\tno-such-runner\n"}, change: shellFix, test: command})
-		if _, err := verify.Run(t.Context(), r); err == nil || !strings.Contains(err.Error(), "cannot start") {
+		if _, err := verify.Run(t.Context(), r); !errors.Is(err, verify.ErrCannotStart) {
 			t.Errorf("%s, with its program missing, gave %v", command, err)
 		}
 	}
