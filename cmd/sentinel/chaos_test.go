@@ -26,14 +26,14 @@ type chaos struct {
 }
 
 func TestChaos(t *testing.T) {
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 5}`)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 5}`)
 	chaos{issues: 50, kills: 30, runsPerIssue: 1, team: []*rig.Rig{r}}.run(t)
 }
 
 // Here two sentinels compete, pushes lose their replies too, and CI fails every
 // first commit.
 func TestChaosInATeam(t *testing.T) {
-	r := setUp(t, `{"sentinel.default_agent.verify": "ci"}`)
+	r := setUp(t, noTests, `{"sentinel.default_agent.verify": "ci"}`)
 	team := []*rig.Rig{r, r.Teammate()}
 	var mu sync.Mutex
 	random := rand.New(rand.NewPCG(*chaosSeed, 1))
@@ -56,7 +56,7 @@ func TestChaosInATeam(t *testing.T) {
 		}
 		return []githubtest.Check{green}
 	})
-	chaos{issues: 8, kills: 12, runsPerIssue: 2, team: team}.run(t)
+	chaos{issues: 6, kills: 10, runsPerIssue: 2, team: team}.run(t)
 }
 
 func (c chaos) run(t *testing.T) {

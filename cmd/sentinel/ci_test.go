@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os/exec"
 	"testing"
 
 	"sentinel/cmd/internal/rig"
@@ -19,85 +21,84 @@ func always(check githubtest.Check) func(string) []githubtest.Check {
 	return func(string) []githubtest.Check { return []githubtest.Check{check} }
 }
 
-func TestCIFailureGetsAFollowUpAcrossRestarts(t *testing.T) {
-	r := setUp(t, verifyInCI)
-	r.Speed = 10
+// onBranches gives each commit the checks of the issue whose branch it is on.
+func onBranches(r *rig.Rig, checks func(issue int, sha string) []githubtest.Check) {
+	r.GitHub.SetCI(func(sha string) []githubtest.Check {
+		var issue int
+		branch, _ := exec.Command("git", "--git-dir", r.Origin.Dir, "for-each-ref", "--contains", sha, "--format=%(refname)").Output()
+		_, _ = fmt.Sscanf(string(branch), "refs/heads/sentinel/%d", &issue)
+		return checks(issue, sha)
+	})
+}
+
+func TestCIFailureGetsFollowUpsAcrossRestarts(t *testing.T) {
+	r := setUp(t, noTests, verifyInCI)
+	r.Speed = 20
 	r.GitHub.SetCI(always(pending))
-	n, other := r.Issue(rig.Fix), r.Issue(rig.Fix)
+	mended, hopeless := r.Issue(rig.Fix), r.Issue(rig.Fix)
 	r.Once()
-	same(t, "states, with one slot", []string{r.Signal(n).State, r.Signal(other).State}, "watching", "watching")
-	equal(t, "comments while CI runs", len(r.GitHub.Comments(n)), 0)
-	branch := r.Signal(n).Branch
+	same(t, "states, with one slot", []string{r.Signal(mended).State, r.Signal(hopeless).State}, "watching", "watching")
+	equal(t, "comments while CI runs", len(r.GitHub.Comments(mended)), 0)
+	branch := r.Signal(mended).Branch
 	first := r.Origin.Git("rev-parse", branch)
 	lacks(t, "the commit", message(r, first), "[skip ci]")
 
-	r.GitHub.SetCI(func(sha string) []githubtest.Check {
-		if sha == first {
-			return []githubtest.Check{red}
+	onBranches(r, func(issue int, sha string) []githubtest.Check {
+		if issue == mended && sha != first {
+			return []githubtest.Check{green}
 		}
-		return []githubtest.Check{green}
+		return []githubtest.Check{red}
 	})
 	r.Start()
-	s := r.Await(n, "succeeded")
-	same(t, "attempts", outcomes(s), "succeeded")
-	equal(t, "the follow-up", r.Runs()[2], rig.Run{Issue: n, Attempt: 1, Model: "junior"})
-	contains(t, "its prompt", r.Prompt(n), red.Name, red.Summary, red.Log)
+	same(t, "attempts", outcomes(r.Await(mended, "succeeded")), "succeeded")
+	contains(t, "the follow-up's prompt", r.Prompt(mended), red.Name, red.Summary, red.Log)
 	equal(t, "its parent", r.Origin.Git("rev-parse", branch+"^"), first)
-	contains(t, "the comment", comment(t, r, n), "CI passed")
+	contains(t, "the comment", comment(t, r, mended), "CI passed")
+
+	s := r.Await(hopeless, "failed")
+	same(t, "ci and the pull request", []string{s.CI, s.PullState}, "failed", "draft")
+	contains(t, "the comment", comment(t, r, hopeless), "stays open")
+	equal(t, "runs", len(r.Runs()), 2+4)
+	for _, run := range r.Runs() {
+		equal(t, "a run", run, rig.Run{Issue: run.Issue, Attempt: 1, Model: "junior"})
+	}
 	equal(t, "pull requests", len(r.GitHub.Pulls()), 2)
 }
 
 func TestCIOutcomes(t *testing.T) {
-	t.Parallel()
-	for ci, c := range map[string]struct {
-		checks      func(string) []githubtest.Check
-		speed, runs int
-		state, says string
-	}{
-		"failed":    {always(red), 100, 4, "failed", "stays open"},
-		"none":      {nil, 200, 1, "succeeded", "no CI"},
-		"conflict":  {nil, 1, 1, "failed", "conflict"},
-		"timed_out": {always(pending), 200, 1, "failed", "did not finish"},
-	} {
-		t.Run(ci, func(t *testing.T) {
-			r := setUp(t, verifyInCI)
-			r.Speed = c.speed
-			if c.checks != nil {
-				r.GitHub.SetCI(c.checks)
-			}
-			n := r.Issue(rig.Fix)
-			r.Once()
-			switch ci {
-			case "conflict":
-				r.GitHub.MarkConflict(pull(t, r).Number)
-			case "timed_out":
-				r.Speed = 10000 // no agent is left to run out of time
-			}
-			r.Start()
-
-			equal(t, "ci", r.Await(n, c.state).CI, ci)
-			contains(t, "the comment", comment(t, r, n), c.says)
-			equal(t, "runs", len(r.Runs()), c.runs)
-			equal(t, "closed", pull(t, r).Closed, false)
-		})
-	}
-}
-
-// A push often cancels the run on the commit before it.
-func TestCIIsReadOnAPersonsLaterCommit(t *testing.T) {
-	r := setUp(t, verifyInCI)
-	r.Speed = 10
-	r.GitHub.SetCI(always(pending))
-	n := r.Issue(rig.Fix)
-	r.Once()
-	person := pushAsPerson(t, r, pull(t, r).Head)
-	r.GitHub.SetCI(func(sha string) []githubtest.Check {
-		if sha == person {
-			return []githubtest.Check{green}
+	r := setUp(t, noTests, verifyInCI)
+	absent, conflict, endless, builtOn := r.Issue(rig.Fix), r.Issue(rig.Fix), r.Issue(rig.Fix), r.Issue(rig.Fix)
+	r.Once() // its one poll comes before there is any CI to read
+	for _, pr := range r.GitHub.Pulls() {
+		if pr.Head == r.Signal(conflict).Branch {
+			r.GitHub.MarkConflict(pr.Number)
 		}
-		return []githubtest.Check{{Name: "build", Result: "cancelled"}}
+	}
+	// A person's push often cancels the run on the commit before it.
+	person := pushAsPerson(t, r, r.Signal(builtOn).Branch)
+	onBranches(r, func(issue int, sha string) []githubtest.Check {
+		switch {
+		case sha == person:
+			return []githubtest.Check{green}
+		case issue == builtOn:
+			return []githubtest.Check{{Name: "build", Result: "cancelled"}}
+		case issue == endless:
+			return []githubtest.Check{pending}
+		}
+		return nil
 	})
-	r.Once()
-	equal(t, "ci", r.Signal(n).CI, "passed")
-	equal(t, "runs", len(r.Runs()), 1)
+	r.Speed = 10000 // no agent is left to run out of time
+	r.Start()
+
+	for n, want := range map[int]struct{ ci, state, says string }{
+		absent:   {"none", "succeeded", "no CI"},
+		conflict: {"conflict", "failed", "conflict"},
+		endless:  {"timed_out", "failed", "did not finish"},
+		builtOn:  {"passed", "succeeded", "CI passed"},
+	} {
+		s := awaitEnd(r, n)
+		same(t, "ci, state and pull request", []string{s.CI, s.State, s.PullState}, want.ci, want.state, "draft")
+		contains(t, "the comment", comment(t, r, n), want.says)
+	}
+	equal(t, "runs", len(r.Runs()), 4)
 }

@@ -46,7 +46,7 @@ func fill(t *testing.T, dir string) (free func()) {
 }
 
 func TestFullDiskPausesAndLosesNothing(t *testing.T) {
-	r := setUp(t, `{"sentinel.escalation.enabled": false}`)
+	r := setUp(t, noTests, `{"sentinel.escalation.enabled": false}`)
 	r.Agent(`fix; echo >$SHARED/fixed; hold go; echo >$SHARED/ended`)
 	early := r.Issue(rig.Fix)
 	daemon, state := startOnSmallDisk(t, r)
@@ -66,12 +66,13 @@ func TestFullDiskPausesAndLosesNothing(t *testing.T) {
 		same(t, "attempts", outcomes(r.Await(n, "succeeded")), "succeeded")
 		comment(t, r, n)
 	}
+	equal(t, "runs", len(r.Runs()), 2)
 	r.Sentinel("ledger", "verify")
 }
 
 func TestFailureOnAFullDiskCostsNoAttempt(t *testing.T) {
-	r := setUp(t, `{"sentinel.escalation.enabled": false}`)
-	r.Agent("hold go; fix")
+	r := setUp(t, noTests, `{"sentinel.escalation.enabled": false}`)
+	r.Agent("hold go; head -c 1000000 /dev/zero >big && rm big && fix")
 	n := r.Issue(rig.Fix)
 	_, state := startOnSmallDisk(t, r)
 	r.AwaitRuns(1)
@@ -84,7 +85,7 @@ func TestFailureOnAFullDiskCostsNoAttempt(t *testing.T) {
 }
 
 func TestLowSpaceStopsALaunch(t *testing.T) {
-	r := setUp(t, `{"sentinel.retention.min_free_gb": 1000000}`)
+	r := setUp(t, noTests, `{"sentinel.retention.min_free_gb": 1000000}`)
 	n := r.Issue(rig.Fix)
 	r.Speed = 1
 	contains(t, "run --once", onceFails(t, r), "paused", "min_free_gb")
@@ -97,7 +98,7 @@ func TestLowSpaceStopsALaunch(t *testing.T) {
 }
 
 func TestAFullDiskKeepsNoOperatorWaiting(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	r.Agent("hold never")
 	r.Issue(rig.Fix)
 	daemon, state := startOnSmallDisk(t, r)

@@ -10,7 +10,6 @@ import (
 
 func TestEscalationLadder(t *testing.T) {
 	r := setUp(t, `{"sentinel.escalation.max_attempts": 4}`)
-	r.Speed = 300
 	r.Agent(`case $SENTINEL_ATTEMPT in
 		1) echo "All done." ;;
 		2) fix; exit 3 ;;
@@ -30,8 +29,8 @@ func TestEscalationLadder(t *testing.T) {
 	contains(t, "the comment", comment(t, r, n), "junior", "senior")
 	runs := r.Events("run.started", "run.ended")
 	for i := 2; i < len(runs); i += 2 {
-		if waited := runs[i].Time.Sub(runs[i-1].Time); waited < time.Second {
-			t.Errorf("a run started %v into a cooldown of 1s", waited)
+		if waited := runs[i].Time.Sub(runs[i-1].Time); waited < 1500*time.Millisecond {
+			t.Errorf("a run started %v into a cooldown of 1.5s", waited)
 		}
 	}
 }
@@ -51,7 +50,7 @@ func TestFailurePublishesOnlyTheExplanation(t *testing.T) {
 }
 
 func TestCooldownSurvivesARestart(t *testing.T) {
-	r := setUp(t, `{"sentinel.escalation.cooldown_minutes": 1440}`)
+	r := setUp(t, noTests, `{"sentinel.escalation.cooldown_minutes": 1440}`)
 	r.Speed = 20
 	r.Agent("exit 1")
 	n := r.Issue(rig.Fix)
@@ -66,7 +65,7 @@ func TestCooldownSurvivesARestart(t *testing.T) {
 }
 
 func TestDeadlineIsKeptWithNoDaemon(t *testing.T) {
-	r := setUp(t, `{"sentinel.default_agent.timeout_minutes": 5, "sentinel.escalation.enabled": false}`)
+	r := setUp(t, noTests, `{"sentinel.default_agent.timeout_minutes": 5, "sentinel.escalation.enabled": false}`)
 	r.Agent("fix; hold never")
 	n := r.Issue(rig.Fix)
 	daemon := r.Start()
@@ -79,8 +78,7 @@ func TestDeadlineIsKeptWithNoDaemon(t *testing.T) {
 }
 
 func TestLaunchFaultsUseNoAttemptAndAreBounded(t *testing.T) {
-	r := setUp(t, `{"agent_overrides.agent_setup_commands": ["echo the registry is down; false"]}`)
-	r.Speed = 2000
+	r := setUp(t, noTests, `{"agent_overrides.agent_setup_commands": ["echo the registry is down; false"]}`)
 	n := r.Issue(rig.Fix)
 	r.Start()
 
@@ -91,7 +89,7 @@ func TestLaunchFaultsUseNoAttemptAndAreBounded(t *testing.T) {
 }
 
 func TestDailyCapSurvivesRestartsAndCountsEveryRun(t *testing.T) {
-	r := setUp(t, `{"sentinel.budget.daily_attempts": 2, "sentinel.escalation.enabled": false}`)
+	r := setUp(t, noTests, `{"sentinel.budget.daily_attempts": 2, "sentinel.escalation.enabled": false}`)
 	r.Agent(`[ "$SENTINEL_ISSUE" = 0 ] && fix`)
 	r.Sentinel("kickoff", "Write a note")
 	r.Issue(rig.Fix)

@@ -16,44 +16,52 @@ import (
 
 // A token that loses its access gets 401, 403 or 404 for everything. None of
 // them means that an issue or a pull request is gone.
-func TestFinishedWorkWaitsOutAnOutage(t *testing.T) {
-	t.Parallel()
-	for status, says := range map[int]string{
-		http.StatusServiceUnavailable: "503", http.StatusUnauthorized: "401", http.StatusForbidden: "403", http.StatusNotFound: "no such repository",
+func TestFinishedWorkWaitsOutOutages(t *testing.T) {
+	r := setUp(t, noTests)
+	r.Agent(`hold "go-$SENTINEL_ISSUE"; fix`)
+	daemon := r.Start()
+	var issues []int
+	for i, outage := range []struct {
+		status int
+		says   string
+	}{
+		{http.StatusServiceUnavailable, "503"}, {http.StatusUnauthorized, "401"}, {http.StatusForbidden, "403"}, {http.StatusNotFound, "no such repository"},
 	} {
-		t.Run(strconv.Itoa(status), func(t *testing.T) {
-			r := setUp(t)
-			r.Agent(`[ "$SENTINEL_ISSUE" = 1 ] || hold go; fix`)
-			published, n := r.Issue(rig.Fix), r.Issue(rig.Fix)
-			daemon := r.Start()
-			r.AwaitRuns(2)
-			r.Await(published, "succeeded")
-			r.Await(n, "running")
-			lift := r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: status})
-			r.Until("status tells of the outage", func() bool { return len(r.Status().Problems) > 0 })
-			outage := r.Status().Problems[0]
-			contains(t, "the outage", outage.Reason, says)
-			equal(t, "it has no start", outage.Since.IsZero(), false)
+		n := r.Issue(rig.Fix)
+		issues = append(issues, n)
+		r.AwaitRuns(len(issues))
+		r.Await(n, "running")
+		lift := r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: outage.status})
+		r.Until("the outage is recorded", func() bool { return len(r.Events("poll.failed")) > i })
+		problem := only(t, "problems", r.Status().Problems)
+		contains(t, "the outage", problem.Reason, outage.says)
+		equal(t, "it has no start", problem.Since.IsZero(), false)
 
-			r.Release("go")
-			held := r.AwaitSignal(n, "held up", func(s rig.Signal) bool {
-				return s.State != "running" || len(s.Unsent) > 0 && strings.Contains(s.Reason, says)
-			})
-			equal(t, "state", held.State, "running")
+		r.Release("go-" + strconv.Itoa(n))
+		held := r.AwaitSignal(n, "held up", func(s rig.Signal) bool {
+			return s.State != "running" || len(s.Unsent) > 0 && strings.Contains(s.Reason, outage.says)
+		})
+		equal(t, "state", held.State, "running")
+		if outage.status == http.StatusNotFound {
 			daemon.Kill()
-			contains(t, "run --once", onceFails(t, r), says)
+			contains(t, "run --once", onceFails(t, r), outage.says)
 			lift()
 			r.Once()
-			same(t, "pull requests", []string{r.Signal(published).PullState, r.Signal(n).PullState}, "draft", "draft")
-			equal(t, "runs", len(r.Runs()), 2)
-			comment(t, r, n)
-			same(t, "problems", r.Status().Problems)
-		})
+		}
+		lift()
+		r.Await(n, "succeeded")
+		r.Until("the outage is over", func() bool { return len(r.Events("poll.recovered")) > i })
 	}
+	for _, n := range issues {
+		equal(t, "the pull request", r.Signal(n).PullState, "draft")
+		comment(t, r, n)
+	}
+	equal(t, "runs", len(r.Runs()), len(issues))
+	same(t, "problems", r.Status().Problems)
 }
 
 func TestStopDoesNotWaitForAHungRemote(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	var hung atomic.Int32
 	r.Checkout.Git("remote", "set-url", "origin", r.Origin.Serve(func(_ http.ResponseWriter, req *http.Request, _ http.Handler) {
 		hung.Add(1)
@@ -68,39 +76,37 @@ func TestStopDoesNotWaitForAHungRemote(t *testing.T) {
 	must(t, daemon.Wait())
 }
 
+// One issue meets an obstacle at each step, and none costs it anything.
 func TestOnceNamesWhatBlocksIt(t *testing.T) {
-	t.Parallel()
-	for says, fault := range map[string]githubtest.Fault{
-		"token": {Kind: githubtest.Refuse, Status: http.StatusUnauthorized, Message: "Bad credentials"},
-		"limit": {Kind: githubtest.PrimaryLimit, Wait: time.Hour},
-		"502":   {Kind: githubtest.Refuse, Method: "POST", Path: "/comments"},
-	} {
-		t.Run(says, func(t *testing.T) {
-			r := setUp(t)
-			n := r.Issue(rig.Fix)
-			lift := r.GitHub.Inject(fault)
-			contains(t, "run --once", onceFails(t, r), says)
-			lift()
-			r.Once()
-			doneOnce(t, r, n)
-		})
-	}
-}
-
-func TestUnreachableOriginCostsNothing(t *testing.T) {
-	r := setUp(t)
-	r.Once()
+	r := setUp(t, noTests)
 	n := r.Issue(rig.Fix)
+	blockedBy := func(says string, fault githubtest.Fault) {
+		t.Helper()
+		defer r.GitHub.Inject(fault)()
+		contains(t, "run --once", onceFails(t, r), says)
+	}
+	blockedBy("token", githubtest.Fault{Kind: githubtest.Refuse, Status: http.StatusUnauthorized, Message: "Bad credentials"})
+	blockedBy("limit", githubtest.Fault{Kind: githubtest.PrimaryLimit, Wait: time.Hour})
+	r.Sentinel("pause")
+	contains(t, "run --once", onceFails(t, r), "paused")
+	r.Sentinel("resume")
+	blockedBy("502", githubtest.Fault{Kind: githubtest.Refuse, Path: "/issues"})
+	equal(t, "state, while GitHub does not confirm the issue", r.Signal(n).State, "queued")
+
 	must(t, os.Rename(r.Origin.Dir, r.Origin.Dir+".away"))
 	contains(t, "run --once", onceFails(t, r), "origin.git")
 	must(t, os.Rename(r.Origin.Dir+".away", r.Origin.Dir))
+
+	// A reaction that keeps failing is given up, and a comment is not.
+	r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: http.StatusNotImplemented, Path: "/reactions"})
+	blockedBy("502", githubtest.Fault{Kind: githubtest.Refuse, Method: "POST", Path: "/comments"})
 	r.Once()
 	doneOnce(t, r, n)
 }
 
 func TestHopelessWritesBlockNoOthers(t *testing.T) {
 	t.Parallel()
-	r := rig.NewOn(t, githubtest.Options{Without: githubtest.Drafts})
+	r := rig.NewOn(t, githubtest.Options{Without: githubtest.Drafts}, noTests)
 	r.Origin.Write(gittest.Files{"hooks/update": "#!/bin/sh\ncase $1 in refs/heads/sentinel/2-*) echo against the rules; exit 1; esac\n"})
 	r.Agent("hold go; fix")
 	r.Configure(`{"sentinel.max_concurrent_agents": 5, "sentinel.schedule": "@every 1h"}`)

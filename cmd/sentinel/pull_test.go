@@ -31,7 +31,7 @@ func awaitComments(r *rig.Rig, n, count int) {
 }
 
 func TestReadyLetsCIRunAndMergeIsRecorded(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	n := r.Issue(rig.Fix)
 	r.Start()
 	r.Await(n, "succeeded")
@@ -56,35 +56,33 @@ func TestReadyLetsCIRunAndMergeIsRecorded(t *testing.T) {
 }
 
 func TestSigningEnforcement(t *testing.T) {
-	t.Parallel()
-	for mode, want := range map[string]struct {
-		state    string
-		warnings int
-		signed   bool
-	}{"enforce": {"refused", 0, true}, "audit": {"succeeded", 1, true}, "off": {"succeeded", 0, false}} {
-		t.Run(mode, func(t *testing.T) {
-			r := setUp(t, `{"signing_enforcement": "`+mode+`"}`)
-			n := r.Issue(rig.Fix)
-			r.Once()
-			pr := pull(t, r)
-			equal(t, "signed", strings.Contains(r.Origin.Git("cat-file", "commit", pr.Head), "gpgsig"), want.signed)
-			unsigned := pushAsPerson(t, r, pr.Head)
-			r.GitHub.Label(n, rig.Fix)
-			r.Once()
+	r := setUp(t, noTests)
+	n := r.Issue()
+	round := func(mode string) rig.Signal {
+		r.Configure(`{"signing_enforcement": "` + mode + `"}`)
+		r.GitHub.Label(n, rig.Fix)
+		r.Once()
+		return r.Signal(n)
+	}
+	signed := func() bool { return strings.Contains(r.Origin.Git("cat-file", "commit", pull(t, r).Head), "gpgsig") }
+	round("enforce")
+	equal(t, "signed", signed(), true)
+	unsigned := pushAsPerson(t, r, pull(t, r).Head)
 
-			s := r.Signal(n)
-			equal(t, "state", s.State, want.state)
-			equal(t, "warnings", len(r.Events("run.warned")), want.warnings)
-			if want.state == "refused" {
-				contains(t, "the reason", s.Reason, unsigned[:7])
-				equal(t, "runs", len(r.Runs()), 1)
-			}
-		})
+	s := round("enforce")
+	equal(t, "state", s.State, "refused")
+	contains(t, "the reason", s.Reason, unsigned[:7])
+	equal(t, "runs", len(r.Runs()), 1)
+
+	for _, mode := range []string{"audit", "off"} {
+		equal(t, "state under "+mode, round(mode).State, "succeeded")
+		equal(t, "signed under "+mode, signed(), mode == "audit")
+		equal(t, "warnings after "+mode, len(r.Events("run.warned")), 1)
 	}
 }
 
 func TestReviewIsAddressedOnTopOfAPersonsCommit(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	n := r.Issue(rig.Fix)
 	r.Start()
 	r.Await(n, "succeeded")
@@ -110,20 +108,8 @@ func TestReviewIsAddressedOnTopOfAPersonsCommit(t *testing.T) {
 	comment(t, r, n)
 }
 
-func TestOnceAnswersAReview(t *testing.T) {
-	r := setUp(t)
-	r.Issue(rig.Fix)
-	r.Once()
-	pr := pull(t, r)
-	r.GitHub.AddReview(pr.Number, githubtest.Review{Author: githubtest.Operator, State: "COMMENTED", Body: "Say it twice."})
-	r.Once()
-	r.Once()
-	equal(t, "runs", len(r.Runs()), 2)
-	comment(t, r, pr.Number)
-}
-
 func TestReadyDoesNotCoverCodeThatComesLater(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	n := r.Issue(rig.Fix)
 	r.Once()
 	pr := pull(t, r)
@@ -142,7 +128,7 @@ func TestReadyDoesNotCoverCodeThatComesLater(t *testing.T) {
 }
 
 func TestMergeDuringAFollowUpPublishesNothingMore(t *testing.T) {
-	r := setUp(t, `{"sentinel.schedule": "@every 1h"}`)
+	r := setUp(t, noTests, `{"sentinel.schedule": "@every 1h"}`)
 	n := r.Issue(rig.Fix)
 	r.Once()
 	pr := pull(t, r)

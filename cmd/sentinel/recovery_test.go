@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bytes"
+	"io"
 	"net/http"
+	"slices"
 	"strconv"
-	"sync/atomic"
+	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"sentinel/cmd/internal/rig"
 	"sentinel/internal/git/gittest"
@@ -28,7 +30,7 @@ func doneOnce(t *testing.T, r *rig.Rig, n int) {
 }
 
 func TestLiveAgentIsAdoptedAndEndedOneCollected(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	r.Agent(`gate "git push -f"; hold go; gate "git reset --hard"; fix`)
 	n := r.Issue(rig.Fix)
 	daemon := r.Start()
@@ -47,77 +49,88 @@ func TestLiveAgentIsAdoptedAndEndedOneCollected(t *testing.T) {
 	equal(t, "denials", len(r.Events("run.denied")), 2)
 }
 
-func TestLostRunCostsNoAttempt(t *testing.T) {
-	t.Parallel()
-	for victim, pid := range map[string]string{"runner": "#{pane_pid}", "tmux": "#{pid}", "machine": "#{pane_pid}"} {
-		t.Run(victim, func(t *testing.T) {
-			r := setUp(t)
-			r.Agent("hold never")
-			n := r.Issue(rig.Fix)
-			daemon := r.Start()
-			r.AwaitRuns(1)
-			r.Agent("fix")
-			id, err := strconv.Atoi(only(t, "panes", r.Tmux("list-panes", "-a", "-F", pid)))
-			must(t, err)
-			if victim == "machine" {
-				daemon.Kill()
-			}
-			must(t, syscall.Kill(id, syscall.SIGKILL))
-			if victim == "machine" {
-				r.Start()
-			}
-
-			same(t, "attempts", outcomes(r.Await(n, "succeeded")), "succeeded")
-			same(t, "runs", r.Runs(), rig.Run{Issue: n, Attempt: 1, Model: "junior"}, rig.Run{Issue: n, Attempt: 1, Model: "junior"})
-			comment(t, r, n)
-			awaitNoPanes(r)
-		})
+func TestLostRunsCostNoAttempt(t *testing.T) {
+	r := setUp(t, noTests)
+	r.Agent(`[ "$(wc -l <"$SHARED/runs")" -gt 3 ] || hold never; fix`)
+	n := r.Issue(rig.Fix)
+	daemon := r.Start()
+	kill := func(run int, pid string) {
+		r.AwaitRuns(run)
+		var pids []string
+		r.Until("only this run has a pane", func() bool { pids = r.Tmux("list-panes", "-a", "-F", pid); return len(pids) == 1 })
+		id, err := strconv.Atoi(pids[0])
+		must(t, err)
+		must(t, syscall.Kill(id, syscall.SIGKILL))
 	}
+	const runner, tmux = "#{pane_pid}", "#{pid}"
+	kill(1, runner)
+	kill(2, tmux)
+	// A reboot takes the daemon too.
+	r.AwaitRuns(3)
+	daemon.Kill()
+	kill(3, runner)
+	r.Start()
+
+	same(t, "attempts", outcomes(r.Await(n, "succeeded")), "succeeded")
+	same(t, "runs", r.Runs(), slices.Repeat([]rig.Run{{Issue: n, Attempt: 1, Model: "junior"}}, 4)...)
+	comment(t, r, n)
+	awaitNoPanes(r)
 }
 
-// Each write is carried out just after the daemon that asked for it has died.
+// Each write is carried out, and the daemon that asked for it dies unanswered.
 func TestKilledWithEachWriteInFlight(t *testing.T) {
-	r := setUp(t)
-	arrived, killed := make(chan struct{}), make(chan struct{})
-	interrupt := func() {
+	r := setUp(t, noTests)
+	n := r.Issue(rig.Fix)
+	// A write sends how to tell that it has landed.
+	arrived, killed := make(chan func() bool), make(chan struct{})
+	interrupt := func(landed func() bool) {
 		select {
-		case arrived <- struct{}{}:
+		case arrived <- landed:
 			<-killed
 		case <-t.Context().Done():
 		}
 	}
-	for _, path := range []string{"/reactions", "/pulls", "/comments"} {
-		r.GitHub.Inject(githubtest.Fault{Method: "POST", Path: path, Times: 1, Kind: githubtest.LostReply, Before: interrupt})
+	commented, done := func() bool { return len(r.GitHub.Comments(n)) > 0 }, func() bool { return true }
+	for path, landed := range map[string]func() bool{
+		"/reactions": done, "/pulls": func() bool { return len(r.GitHub.Pulls()) > 0 }, "/comments": commented,
+	} {
+		r.GitHub.Inject(githubtest.Fault{Method: "POST", Path: path, Times: 1, Kind: githubtest.LostReply, Before: func() { interrupt(landed) }})
 	}
-	var pushes atomic.Int32
+	// The pushes are the claim's, the branch's, and that which ends the claim.
+	var pushes sync.Map
 	r.Checkout.Git("remote", "set-url", "origin", r.Origin.Serve(func(w http.ResponseWriter, req *http.Request, git http.Handler) {
-		if gittest.IsPush(req) && pushes.Add(1) <= 3 {
-			gittest.LoseReply(w, req, git)
-			interrupt()
-			return
+		if gittest.IsPush(req) {
+			body, _ := io.ReadAll(req.Body)
+			req.Body = io.NopCloser(bytes.NewReader(body))
+			branch := bytes.Contains(body, []byte(" refs/heads/"))
+			if _, met := pushes.LoadOrStore([2]bool{branch, !branch && commented()}, true); !met {
+				gittest.LoseReply(w, req, git)
+				interrupt(done)
+				return
+			}
 		}
 		git.ServeHTTP(w, req)
 	}))
-	n := r.Issue(rig.Fix)
 	for range 6 {
 		daemon := r.Start()
+		var landed func() bool
 		r.Until("a write is in flight", func() bool {
 			select {
-			case <-arrived:
-				return true
+			case landed = <-arrived:
 			default:
-				return false
 			}
+			return landed != nil
 		})
 		daemon.Kill()
 		killed <- struct{}{}
+		r.Until("the write has landed", landed)
 	}
 	r.Once()
 	doneOnce(t, r, n)
 }
 
 func TestWorkWithdrawnWhileTheDaemonWasDownIsDropped(t *testing.T) {
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 1}`)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 1}`)
 	r.Agent("hold go; fix")
 	ended, queued := r.Issue(rig.Fix), r.Issue(rig.Fix)
 	daemon := r.Start()
@@ -129,11 +142,11 @@ func TestWorkWithdrawnWhileTheDaemonWasDownIsDropped(t *testing.T) {
 	r.Release("go")
 	awaitNoPanes(r)
 
-	// The first poll is slow: it takes as long as a run would, were one begun.
-	polled := time.Now().Add(3 * time.Second)
-	r.GitHub.Inject(githubtest.Fault{Method: "GET", Path: "/issues?", Before: func() { time.Sleep(time.Until(polled)) }})
-	r.Once()
-	same(t, "states", []string{r.Signal(ended).State, r.Signal(queued).State}, "cancelled", "cancelled")
+	// No poll gets an answer, so each issue itself must be asked.
+	r.GitHub.Inject(githubtest.Fault{Method: "GET", Path: "/issues?", Kind: githubtest.Hang})
+	r.Start()
+	r.Await(ended, "cancelled")
+	r.Await(queued, "cancelled")
 	equal(t, "runs", len(r.Runs()), 1)
 	equal(t, "pull requests", len(r.GitHub.Pulls()), 0)
 }

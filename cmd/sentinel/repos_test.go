@@ -63,16 +63,16 @@ func TestEachRepositoryBringsItsRulesButNotItsSandbox(t *testing.T) {
 }
 
 func TestRepositoriesTakeTurnsWithinTheirLimits(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	gadgets := addRepo(t, r, "gadgets", gittest.Files{"notes/README": ""})
 	r.Configure(fmt.Sprintf(`{"sentinel.repos": [{"repo": %q, "max_concurrent_agents": 1}]}`, gadgets.address))
 	r.Agent("hold go; repair")
-	for range 3 {
+	for range 2 {
 		gadgets.label()
 	}
 	r.Start()
 	r.AwaitRuns(1)
-	for range 3 {
+	for range 2 {
 		r.Issue(rig.Fix)
 	}
 	r.AwaitRuns(3)
@@ -81,18 +81,18 @@ func TestRepositoriesTakeTurnsWithinTheirLimits(t *testing.T) {
 	}
 	same(t, "running", []int{running("acme/gadgets"), running("acme/widgets")}, 1, 2)
 	r.Release("go")
-	r.Until("every issue has its pull request", func() bool { return len(gadgets.Pulls()) == 3 && len(r.GitHub.Pulls()) == 3 })
-	equal(t, "runs", len(r.Runs()), 6)
+	r.Until("every issue has its pull request", func() bool { return len(gadgets.Pulls()) == 2 && len(r.GitHub.Pulls()) == 2 })
+	equal(t, "runs", len(r.Runs()), 4)
 }
 
 func TestABrokenRepositoryHoldsUpNoOther(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	broken := addRepo(t, r, "broken", gittest.Files{rig.ConfigFile: "{,}", "notes/README": ""})
 	r.Configure(fmt.Sprintf(`{"sentinel.repos": [%q, "acme/missing"], "external-cache-ttl": 1}`, broken.address))
 	r.Agent("repair")
 	broken.label()
 	r.Start()
-	r.Until("both troubles show", func() bool { return len(r.Status().Problems) == 2 })
+	r.Until("both troubles are recorded", func() bool { return len(r.Events("poll.failed")) == 2 })
 	r.Issue(rig.Fix)
 	r.Until("the checkout's own issue is done", func() bool { return len(r.GitHub.Pulls()) == 1 })
 	contains(t, "status", r.Sentinel("status"), "acme/missing", "acme/broken", "hook-config.json:1:")

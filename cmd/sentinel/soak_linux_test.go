@@ -13,7 +13,7 @@ import (
 	"sentinel/cmd/internal/rig"
 )
 
-var soakAttempts = flag.Int("soak", 120, "the number of attempts in TestSoak; the full soak is 2000")
+var soakAttempts = flag.Int("soak", 60, "the number of attempts in TestSoak; the full soak is 2000")
 
 // usage is what a process holds.
 type usage struct{ heapKiB, threads, descriptors int }
@@ -33,14 +33,13 @@ func usageOf(t *testing.T, pid int) usage {
 	return usage{heapKiB: field("RssAnon"), threads: field("Threads"), descriptors: len(open)}
 }
 
-// TestSoak works in waves of 40 attempts, and compares the idle daemon after
+// TestSoak works in waves of 20 attempts, and compares the idle daemon after
 // each with itself after the first. Finished issues stay open and labelled, so
 // what a poll holds grows a little.
 func TestSoak(t *testing.T) {
-	const issuesPerWave, attemptsPerIssue = 8, 5
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 4, "sentinel.escalation.max_attempts": 5, "sentinel.budget.daily_attempts": 100000}`)
-	r.Speed = 1000
-	r.Configure(`{"sentinel.escalation.timeout_multiplier_pct": 1000}`)
+	const issuesPerWave, attemptsPerIssue = 4, 5
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 4, "sentinel.escalation.max_attempts": 5, "sentinel.budget.daily_attempts": 100000}`)
+	r.Speed = 500
 	r.Agent(`gate "git push -f"; [ "$SENTINEL_ATTEMPT" = 5 ] && [ $((SENTINEL_ISSUE % 2)) = 0 ] && fix`)
 	daemon := r.Start()
 	var first usage

@@ -11,8 +11,9 @@ import (
 	"sentinel/sources/github/githubtest"
 )
 
-func TestWiredCommentsAsAnAppOnEnterprise(t *testing.T) {
-	r := rig.NewOn(t, githubtest.Options{Enterprise: true})
+func TestCommentsSteerAnAppOnEnterprise(t *testing.T) {
+	t.Parallel()
+	r := rig.NewOn(t, githubtest.Options{Enterprise: true}, noTests)
 	key := filepath.Join(r.Home, "app.pem")
 	if err := os.WriteFile(key, []byte(r.GitHub.InstallApp()), 0o600); err != nil {
 		t.Fatal(err)
@@ -35,8 +36,8 @@ func TestWiredCommentsAsAnAppOnEnterprise(t *testing.T) {
 	}
 }
 
-func TestWiredFailingWorkflow(t *testing.T) {
-	r := rig.New(t, `{"sentinel.sources.github_ci.enabled": true}`)
+func TestAFailingWorkflowGetsOneFix(t *testing.T) {
+	r := setUp(t, noTests, `{"sentinel.sources.github_ci.enabled": true}`)
 	r.GitHub.AddRun(githubtest.Run{Result: "failure", Log: "FAIL TestCart"})
 	r.Once()
 	r.GitHub.AddRun(githubtest.Run{Result: "failure", Commit: "another"})
@@ -46,8 +47,8 @@ func TestWiredFailingWorkflow(t *testing.T) {
 	}
 }
 
-func TestWiredSweep(t *testing.T) {
-	r := rig.New(t, `{"sentinel.sources.scheduled": [{"name": "notes", "schedule": "@every 2s", "task": "Tidy the notes."}]}`)
+func TestAScheduledSweepRuns(t *testing.T) {
+	r := setUp(t, noTests, `{"sentinel.sources.scheduled": [{"name": "notes", "schedule": "@every 2s", "task": "Tidy the notes."}]}`)
 	r.Start()
 	r.Await(0, "succeeded")
 }

@@ -17,7 +17,7 @@ import (
 )
 
 func TestARepositoryThatTakesNoClaimHoldsNoSlot(t *testing.T) {
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 1}`)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 1}`)
 	gadgets := addRepo(t, r, "gadgets", gittest.Files{"notes/README": ""})
 	r.Configure(fmt.Sprintf(`{"sentinel.repos": [%q]}`, gadgets.address))
 	r.Origin.Write(gittest.Files{"hooks/update": "#!/bin/sh\necho read only; exit 1\n"})
@@ -32,32 +32,8 @@ func TestARepositoryThatTakesNoClaimHoldsNoSlot(t *testing.T) {
 	r.Until("the first is served", func() bool { return len(r.GitHub.Pulls()) == 1 })
 }
 
-func TestNoRunStartsUntilGitHubConfirmsItsIssue(t *testing.T) {
-	r := setUp(t)
-	r.Once()
-	r.Sentinel("pause")
-	n := r.Issue(rig.Fix)
-	onceFails(t, r)
-	r.Sentinel("resume")
-	lift := r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Path: "/issues"})
-	onceFails(t, r)
-	equal(t, "state", r.Signal(n).State, "queued")
-	lift()
-	r.Once()
-	doneOnce(t, r, n)
-}
-
-func TestAReactionThatKeepsFailingIsGivenUp(t *testing.T) {
-	r := setUp(t)
-	r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: http.StatusNotImplemented, Path: "/reactions"})
-	n := r.Issue(rig.Fix)
-	r.Once()
-	comment(t, r, n)
-	pull(t, r)
-}
-
 func TestCancelFreesTheSlotOfAResultThatCannotBeSigned(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	r.Agent("hold go; fix")
 	n := r.Issue(rig.Fix)
 	r.Start()
@@ -71,35 +47,37 @@ func TestCancelFreesTheSlotOfAResultThatCannotBeSigned(t *testing.T) {
 }
 
 func TestAReloadReachesAStepThatIsBeingRetried(t *testing.T) {
-	r := setUp(t)
-	var tries atomic.Int32
+	r := setUp(t, noTests, `{"sentinel.escalation.enabled": false}`)
+	var tried atomic.Bool
 	hook := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		if tries.Add(1) == 1 {
-			_, _ = r.Try("config", "set", "sentinel.notifications.enabled", "false")
-		}
+		tried.Store(true)
 		w.WriteHeader(http.StatusBadGateway)
 	}))
 	defer hook.Close()
 	r.Configure(fmt.Sprintf(`{"sentinel.notifications": {"enabled": true, "webhook_urls": [%q]}}`, hook.URL))
+	r.Agent("exit 1")
 	r.Issue(rig.Fix)
 	r.Start()
-	r.Until("the notification is given up", func() bool { return len(r.Events("notification.ended")) == 1 })
-	equal(t, "tries", tries.Load(), 1)
+	r.Until("the notification is tried", tried.Load)
+	r.Sentinel("config", "set", "sentinel.notifications.enabled", "false")
+	r.Until("it is given up", func() bool { return len(r.Events("notification.ended")) == 1 })
+	contains(t, "its end", r.Events("notification.ended")[0].JSON, "no longer in the config")
 }
 
 func TestAMistypedRepositoryEndsNoDaemon(t *testing.T) {
-	r := setUp(t, `{"sentinel.repos": ["acme/widgets"]}`)
+	r := setUp(t, noTests, `{"sentinel.repos": ["acme/widgets"]}`)
 	r.Checkout.Git("remote", "remove", "origin")
 	daemon := r.Start()
 	awaitPolls(r, 1)
 	r.Configure(`{"sentinel.repos": ["acme/wodgets"]}`)
 	r.Sentinel("reload")
-	r.Until("status tells of it", func() bool { return daemon.Exited() || len(r.Status().Problems) > 0 })
+	r.Until("the failure is recorded", func() bool { return daemon.Exited() || len(r.Events("poll.failed")) > 0 })
+	contains(t, "the problem", only(t, "problems", r.Status().Problems).Reason, "wodgets")
 	equal(t, "the daemon has ended", daemon.Exited(), false)
 }
 
 func TestRetryInAnIdleRepositoryWaitsForNoPoll(t *testing.T) {
-	r := setUp(t, `{"sentinel.escalation.enabled": false, "sentinel.schedule": "@every 1h"}`)
+	r := setUp(t, noTests, `{"sentinel.escalation.enabled": false, "sentinel.schedule": "@every 1h"}`)
 	gadgets := addRepo(t, r, "gadgets", gittest.Files{"notes/README": ""})
 	r.Configure(fmt.Sprintf(`{"sentinel.repos": [%q]}`, gadgets.address))
 	r.Agent("exit 1")
@@ -113,10 +91,12 @@ func TestRetryInAnIdleRepositoryWaitsForNoPoll(t *testing.T) {
 	r.AwaitRuns(3)
 }
 
-func TestASinglePassClearsAwayWhatIsOld(t *testing.T) {
-	r := setUp(t)
-	r.Issue(rig.Fix)
+func TestASinglePassClearsAwayWhatIsOldOrGone(t *testing.T) {
+	r := setUp(t, noTests)
+	n := r.Issue(rig.Fix)
 	r.Once()
+	address := r.Signal(n).PullRequest
+	r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: http.StatusNotFound, Path: "/pulls/"})
 	runs, _ := filepath.Glob(filepath.Join(r.State, "runs", "*"))
 	mirrors, _ := filepath.Glob(filepath.Join(r.State, "mirrors", "[0-9]*"))
 	run, scratch := only(t, "runs", runs), filepath.Join(only(t, "mirrors", mirrors), "scratch-crashed")
@@ -131,15 +111,6 @@ func TestASinglePassClearsAwayWhatIsOld(t *testing.T) {
 			t.Errorf("%s is still there", path)
 		}
 	}
-}
-
-func TestAPullRequestThatIsGoneKeepsItsAddress(t *testing.T) {
-	r := setUp(t)
-	n := r.Issue(rig.Fix)
-	r.Once()
-	address := r.Signal(n).PullRequest
-	r.GitHub.Inject(githubtest.Fault{Kind: githubtest.Refuse, Status: http.StatusNotFound, Path: "/pulls/"})
-	r.Once()
 	s := r.Signal(n)
 	same(t, "the pull request", []string{s.PullState, s.PullRequest}, "closed", address)
 }
