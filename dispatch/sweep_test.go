@@ -77,6 +77,11 @@ func TestSweep(t *testing.T) {
 	}
 	f.expect(live.wait(), verdict.NoChange, "")
 	plant("runs/preparing/verdict.json", 0)
+	if err := pool.Sweep(func(string) bool { plant("runs/begun-meanwhile/lock", 0); return true }, config.Retention{MaxBytes: 1500}); err != nil {
+		t.Fatal(err)
+	}
+	f.contains(read(filepath.Join(f.options.StateDir, "cache/a")), "outcome")
+	plant("runs/begun-meanwhile/verdict.json", 0)
 	sweep(config.Retention{MaxBytes: 1500})
 	f.expectEntries("cache")
 	if versions := must(os.ReadDir(filepath.Join(f.options.StateDir, "bin"))); len(versions) != 1 || versions[0].Name() == "zz-older" {
