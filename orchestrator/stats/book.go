@@ -82,7 +82,10 @@ func (b *Book) Apply(e core.Event) {
 			b.pull(e, c.Pull)
 		}
 	case *core.PullChanged:
-		b.pull(e, c.Pull)
+		// One that a teammate opened is followed too, and is theirs to count.
+		if c.Pull.Number == b.trail(e).Pull {
+			b.pull(e, c.Pull)
+		}
 	}
 }
 

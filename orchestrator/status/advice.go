@@ -1,6 +1,7 @@
 package status
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func counsel(sig *core.Signal, g core.Global, now time.Time) string {
 	case sig.Phase != core.Succeeded:
 		return "`sentinel retry $ID` starts a new round"
 	case sig.Pull.Open():
-		return "review " + sig.Pull.URL + "; a review that asks for changes sends the agent back to it"
+		return "review " + cmp.Or(sig.Pull.URL, "its pull request") + "; a review that asks for changes sends the agent back to it"
 	case sig.Task():
 		return "`git switch " + sig.Head.Branch + "` has the work"
 	}

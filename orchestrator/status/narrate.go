@@ -121,7 +121,7 @@ func written(c *core.WriteDone) string {
 	case core.OpenPull:
 		return fmt.Sprintf("%s pull request: %s", pullState(c.Pull), c.Pull.URL)
 	case core.Comment:
-		return "commented: " + c.URL
+		return join("commented", ": ", c.URL)
 	case core.Unskip:
 		return "let CI run on " + c.Head.Branch
 	case core.React:

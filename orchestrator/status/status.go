@@ -79,7 +79,11 @@ func OfSignal(sig *core.Signal, g core.Global, now time.Time) Signal {
 		s.Started = sig.Live.Started
 	}
 	if sig.Pull.Number != 0 {
-		s.PullRequest, s.PullState = &sig.Pull.URL, pullState(sig.Pull)
+		s.PullState = pullState(sig.Pull)
+	}
+	// A teammate's pull request has no URL until it has been read.
+	if sig.Pull.URL != "" {
+		s.PullRequest = &sig.Pull.URL
 	}
 	for i, a := range sig.Round.Attempts {
 		s.Attempts = append(s.Attempts, Attempt{

@@ -32,7 +32,7 @@ A value that would not load is refused. A list is JSON, or one item. The value
   sentinel config set -- context_budget_chars -1`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || len(args)%2 != 0 {
-				return errors.New("give each key one value, in quotes if it has spaces: sentinel config set KEY VALUE")
+				return errors.New("give each key one value, in quotes if it has spaces")
 			}
 			return nil
 		},

@@ -15,10 +15,15 @@ import (
 	"sentinel/orchestrator/statedir"
 )
 
-// maxLogBytes is the size past which a detached daemon starts a new log.
-const maxLogBytes = 16 << 20
+const (
+	// maxLogBytes is the size past which a detached daemon starts a new log.
+	maxLogBytes = 16 << 20
+	// firstContact bounds the wait for a new daemon to hear from GitHub.
+	firstContact = time.Minute
+)
 
-// detach starts a daemon in its own session, and returns once it answers.
+// detach starts a daemon in its own session, and returns once it answers. A
+// first one ends if GitHub turns it away, so that is waited for too.
 func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error {
 	self, err := os.Executable()
 	if err := errors.Join(err, dir.Make(), dir.Free()); err != nil {
@@ -45,7 +50,7 @@ func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error 
 	}
 	exited := make(chan error, 1)
 	go func() { exited <- child.Wait() }()
-	for {
+	for deadline := time.Now().Add(firstContact); ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -57,7 +62,14 @@ func (a *app) detach(ctx context.Context, dir statedir.Dir, o runOptions) error 
 			return fmt.Errorf("the daemon did not start:\n%s", strings.TrimSpace(strings.ReplaceAll("\n"+string(said), "\n"+a.Name+": ", "\n")))
 		case <-time.After(10 * time.Millisecond):
 		}
-		if p, err := pulse(ctx, dir); err == nil && p.Daemon != nil && p.Daemon.PID == child.Process.Pid {
+		p, err := pulse(ctx, dir)
+		if err != nil || p.Daemon == nil || p.Daemon.PID != child.Process.Pid {
+			continue
+		}
+		if len(p.Global.Repos)+len(p.Global.Outages) > 0 || time.Now().After(deadline) {
+			for _, outage := range p.Global.Outages {
+				a.warn("polls are failing: " + outage.Reason)
+			}
 			a.say("sentinel is running (pid %d), and logs to %s", p.Daemon.PID, dir.Log())
 			return nil
 		}

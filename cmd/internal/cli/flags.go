@@ -26,6 +26,11 @@ func (p *positive) Set(value string) error {
 	return nil
 }
 
+func speedFlag(cmd *cobra.Command, speed *int, usage string) {
+	*speed = 1
+	cmd.Flags().Var((*positive)(speed), "speed", usage)
+}
+
 // limitFlags adds the flags of a list that pages.
 func limitFlags(cmd *cobra.Command, limit *int, all *bool, usage string) {
 	cmd.Flags().VarP((*positive)(limit), "limit", "n", usage)

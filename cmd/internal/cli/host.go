@@ -10,6 +10,8 @@ import (
 	"sentinel/orchestrator/statedir"
 )
 
+var errStopped = errors.New("sentinel was stopped; the next run or kickoff takes the work up")
+
 // host runs an engine inside a kickoff, for as long as no other process does.
 type host struct {
 	project *orchestrator.Project
@@ -26,7 +28,7 @@ func (h *host) ensure(ctx context.Context) (control.Pulse, error) {
 			return p, err
 		}
 		if h.stop != nil {
-			return p, cmp.Or(h.close(), errors.New("sentinel was stopped; the next run or kickoff takes the work up"))
+			return p, cmp.Or(h.close(), errStopped)
 		}
 		err = h.start(ctx)
 		if _, taken := errors.AsType[*statedir.Taken](err); err != nil && !taken {

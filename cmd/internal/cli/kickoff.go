@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 	"sentinel/internal/timer"
 	"sentinel/orchestrator"
@@ -51,7 +52,7 @@ branch. An issue ends in a pull request, as if it had been labelled.`,
 	flags.StringVar(&o.verify, "verify", "", "`LEVEL`: local, ci or thorough (default: kickoff_verification)")
 	flags.StringVar(&o.model, "model", "", "the `MODEL` (default: sentinel.default_agent.model)")
 	flags.StringVar(&o.timeout, "timeout", "", "a `TIME` such as 90s or 1h, or a number of minutes")
-	flags.IntVar(&o.speed, "speed", 1, "as for run, when no daemon is up")
+	speedFlag(cmd, &o.speed, "divide waits by `N` as run does, when no daemon is up")
 	offer(cmd, "verify", string(config.Local), string(config.CI), string(config.Thorough))
 	return cmd
 }
@@ -148,7 +149,7 @@ func (k *kickoff) work(ctx context.Context, errand orchestrator.Errand) (result 
 // see tells a signal's events until it has settled, and returns how it ended.
 func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.Signal, _ error) {
 	for {
-		p, err := k.ensure(ctx)
+		p, err := pulse(ctx, t.dir)
 		if err == nil {
 			err = t.again(ctx)
 		}
@@ -165,11 +166,20 @@ func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.
 		case t.Settled() && t.Phase == core.Succeeded:
 			return view, nil
 		case t.Settled():
-			return view, fmt.Errorf("%s %s: %s", t.ID, t.Phase, t.Reason)
+			return view, fmt.Errorf("%s %s: %s%s", t.ID, t.Phase, t.Reason,
+				only(t.Phase == core.Failed, fmt.Sprintf("\n`sentinel show %s` has the evidence, and `sentinel logs %[1]s` the transcript", t.ID)))
+		case t.Phase == core.Queued && p.Daemon == nil && lastAttempt(view).Outcome == verdict.Cancelled:
+			// Taking the engine over would undo `stop --now`.
+			return view, errStopped
 		case t.Phase == core.Queued && (t.Claim.Holder != "" || g.Pause.Holds(k.now()) || !g.Cap.Until.IsZero()):
 			return view, fmt.Errorf("%s cannot start: %s. It stays queued for the next run or kickoff; `sentinel cancel %[1]s` drops it", t.ID, view.Reason)
 		}
-		if err := timer.Sleep(ctx, 25*time.Millisecond); err != nil {
+		if p.Daemon == nil {
+			if _, err := k.ensure(ctx); err != nil {
+				return view, err
+			}
+		}
+		if err := timer.Sleep(ctx, 50*time.Millisecond); err != nil {
 			return view, err
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -50,9 +49,6 @@ func loadConfig(ctx context.Context) (config.Config, error) {
 
 // project reads what an engine needs, and logs its warnings.
 func project(ctx context.Context, cfg config.Config, speed int, log *slog.Logger) (*orchestrator.Project, error) {
-	if speed < 1 {
-		return nil, fmt.Errorf("--speed is %d; use 1 or more", speed)
-	}
 	dir, err := stateDir(ctx)
 	if err != nil {
 		return nil, err

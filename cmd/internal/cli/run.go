@@ -45,7 +45,7 @@ SIGHUP reloads the config.`,
 	flags.BoolVar(&o.once, "once", false, "poll once, and exit when nothing is queued, running or waiting to be posted")
 	flags.BoolVar(&o.detach, "detach", false, "run in the background, logging to the state folder")
 	flags.BoolVar(&o.dryRun, "dry-run", false, "poll once and say what would happen; store, launch and post nothing")
-	flags.IntVar(&o.speed, "speed", 1, "divide timeouts, cooldowns, back-offs and write pacing by `N`, for rehearsals")
+	speedFlag(cmd, &o.speed, "divide timeouts, cooldowns, back-offs and write pacing by `N`, for rehearsals")
 	flags.StringVar(&o.logFormat, "log-format", "text", "the log's `FORMAT`: text or json")
 	offer(cmd, "log-format", "text", "json")
 	cmd.MarkFlagsMutuallyExclusive("detach", "dry-run")

@@ -32,15 +32,14 @@ func (a *app) stop(ctx context.Context, now bool) error {
 	if err != nil {
 		return err
 	}
+	before, _ := pulse(ctx, dir) // a ledger that cannot be read must not keep a daemon from stopping
 	_, err = control.Stop.Call(ctx, dir, now)
 	wasDown := errors.Is(err, control.ErrDown)
 	if err != nil && !wasDown {
 		return err
 	}
-	for dir.Free() != nil {
-		if err := timer.Sleep(ctx, 10*time.Millisecond); err != nil {
-			return err
-		}
+	if err := awaitExit(ctx, dir, before.Daemon); err != nil {
+		return err
 	}
 	state, err := readState(ctx, dir, false)
 	if err != nil {
@@ -69,6 +68,23 @@ func (a *app) stop(ctx context.Context, now bool) error {
 	}
 	fmt.Fprintf(a.out, "Agents stopped: %d.\n", len(live))
 	return a.endRuns(dir, live...)
+}
+
+// awaitExit returns once the state folder is free or has a new owner, such as a
+// kickoff that was waiting on the daemon.
+func awaitExit(ctx context.Context, dir statedir.Dir, old *control.Daemon) error {
+	for {
+		err := dir.Free()
+		if _, taken := errors.AsType[*statedir.Taken](err); !taken {
+			return err
+		}
+		if p, _ := pulse(ctx, dir); p.Daemon != nil && old != nil && p.Daemon.PID != old.PID {
+			return nil
+		}
+		if err := timer.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return err
+		}
+	}
 }
 
 // endRuns does what a daemon would, for when none is up.

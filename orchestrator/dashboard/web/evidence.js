@@ -19,7 +19,7 @@ function check(one, { grade: graded, checks }) {
     h('summary', h('span.mark', icon(state)),
       h('span.what', h('code', one.command), h('span.meta', `${capital(one.kind)} ${trees[one.tree] ?? one.tree}`)),
       h('span.note', one.passed ? 'passed' : wanted ? 'failed, as it should' : one.detail || 'failed', ` · ${duration((one.elapsed ?? 0) / 1e9)}`)),
-    h('pre', { tabindex: 0 }, one.output || 'No output was kept.'));
+    h('pre', { tabindex: 0 }, one.output || (one.passed ? 'No output was kept.' : 'It printed nothing.')));
 }
 
 const part = (title, ...body) => h('div', h('h4.over', title), ...body);
