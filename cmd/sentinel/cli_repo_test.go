@@ -10,7 +10,7 @@ import (
 )
 
 func TestRepoNarrowsListsAndSettlesNumbers(t *testing.T) {
-	r := setUp(t)
+	r := setUp(t, noTests)
 	gadgets := addRepo(t, r, "gadgets", gittest.Files{"notes/README": ""})
 	r.Configure(fmt.Sprintf(`{"repo-alias": {"g": %q}, "sentinel.repos": ["g", "acme/missing"]}`, gadgets.address))
 	r.Agent("repair")

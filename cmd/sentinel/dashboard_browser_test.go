@@ -26,10 +26,11 @@ func openBrowser(t *testing.T, r *rig.Rig) tab {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Tool(t, "chromium")), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
+		chromedp.ExecPath(testenv.Chromium(t)), chromedp.DisableGPU, chromedp.WindowSize(1280, 900),
 		chromedp.WSURLReadTimeout(2*time.Minute), chromedp.Env("HOME="+r.Home),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("force-prefers-reduced-motion", true), // drawing spinners with no GPU is costly
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))...)
 	t.Cleanup(cancel)
 	return tab{t, r, ctx}.another()
@@ -100,10 +101,19 @@ func (b tab) sees(selector string, texts ...string) {
 	}
 }
 
+// click waits until the element is the one under its own middle. Aiming and
+// clicking are one step, so the page cannot move between them.
 func (b tab) click(selector string) {
 	b.t.Helper()
-	b.sees(selector, "")
-	b.do(chromedp.Click(chromedp.CSS(selector)))
+	b.until(fmt.Sprintf(`(e => {
+		if (!e?.checkVisibility() || e.disabled) return false;
+		e.scrollIntoView({block: 'center', behavior: 'instant'});
+		const {x, y, width, height} = e.getBoundingClientRect();
+		if (!e.contains(document.elementFromPoint(x + width / 2, y + height / 2))) return false;
+		e.focus();
+		e.click();
+		return true;
+	})(document.querySelector(%q))`, selector))
 }
 
 func (b tab) press(keys string) {

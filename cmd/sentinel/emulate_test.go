@@ -22,29 +22,30 @@ const emulateSeed = `{
 	"github": {"users": [{"login": "acme"}], "repos": [{"owner": "acme", "name": "widgets", "auto_init": true}]}
 }`
 
+// onInheritedSocket hands emulate a port that is ours already. It cannot be asked
+// for any free one, and one that was free a moment ago may be another test's.
+const onInheritedSocket = `data:text/javascript,import net from "node:net"; const { listen } = net.Server.prototype;
+	net.Server.prototype.listen = function (...args) { return listen.call(this, { fd: 3 }, args.find((arg) => typeof arg === "function")) }`
+
 // startEmulate points the rig at emulate, a GitHub that others wrote, and
 // returns a function that calls the repository's API there.
 func startEmulate(t *testing.T, r *rig.Rig) func(method, path, body string) gjson.Result {
 	modules, seed := filepath.Join(testenv.Root(), ".tools/github/node_modules"), filepath.Join(t.TempDir(), "seed.json")
-	check := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	if _, err := os.Stat(modules); err != nil {
 		t.Fatal("the pinned emulate is missing; run make test, which installs it")
 	}
-	check(os.WriteFile(seed, []byte(emulateSeed), 0o600))
-	// emulate cannot be asked for any free port.
+	must(t, os.WriteFile(seed, []byte(emulateSeed), 0o600))
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	check(err)
+	must(t, err)
 	host, port, _ := net.SplitHostPort(free.Addr().String())
 	api := "http://" + free.Addr().String()
-	check(free.Close())
-	cmd := exec.Command(filepath.Join(modules, ".bin/node"), filepath.Join(modules, "emulate/dist/index.js"),
+	defer free.Close()
+	socket, err := free.(*net.TCPListener).File()
+	must(t, err)
+	defer socket.Close()
+	cmd := exec.Command(filepath.Join(modules, ".bin/node"), "--import", onInheritedSocket, filepath.Join(modules, "emulate/dist/index.js"),
 		"start", "--service", "github", "--host", host, "--port", port, "--base-url", api, "--seed", seed)
-	cmd.Dir, cmd.Env = filepath.Dir(seed), []string{"HOME=" + filepath.Dir(seed)}
+	cmd.Dir, cmd.Env, cmd.ExtraFiles = filepath.Dir(seed), []string{"HOME=" + filepath.Dir(seed)}, []*os.File{socket}
 	server := r.Background(cmd)
 	r.Until("emulate is up", func() bool {
 		if server.Exited() {
@@ -57,13 +58,13 @@ func startEmulate(t *testing.T, r *rig.Rig) func(method, path, body string) gjso
 	return func(method, path, body string) gjson.Result {
 		t.Helper()
 		req, err := http.NewRequestWithContext(t.Context(), method, api+"/repos/acme/widgets"+path, strings.NewReader(body))
-		check(err)
+		must(t, err)
 		req.Header = http.Header{"Authorization": {"Bearer operator-token"}, "Content-Type": {"application/json"}}
 		resp, err := http.DefaultClient.Do(req)
-		check(err)
+		must(t, err)
 		defer resp.Body.Close()
 		reply, err := io.ReadAll(resp.Body)
-		if check(err); resp.StatusCode >= 300 {
+		if must(t, err); resp.StatusCode >= 300 {
 			t.Fatalf("%s %s: %s %s", method, path, resp.Status, reply)
 		}
 		return gjson.ParseBytes(reply)
@@ -71,8 +72,7 @@ func startEmulate(t *testing.T, r *rig.Rig) func(method, path, body string) gjso
 }
 
 func TestALabelBecomesAPullRequestOnEmulate(t *testing.T) {
-	t.Parallel()
-	r := rig.New(t)
+	r := setUp(t, noTests)
 	call := startEmulate(t, r)
 	n := call("POST", "/issues", `{"title": "A note is missing", "body": "It should say fixed."}`).Get("number").Int()
 	issue := fmt.Sprint("/issues/", n)

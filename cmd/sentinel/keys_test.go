@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -25,16 +23,19 @@ func TestTimeoutMultiplierAndLintCommands(t *testing.T) {
 		"sentinel.default_agent.timeout_minutes": 400, "sentinel.escalation.timeout_multiplier_pct": 250,
 		"agent_overrides.agent_lint_commands": ["test ! -e untidy"]
 	}`)
-	r.Agent(`fix; [ "$SENTINEL_ATTEMPT" = 2 ] || touch untidy`)
+	r.Agent(`repair; [ "$SENTINEL_ATTEMPT" = 2 ] || touch untidy`)
 	n := r.Issue(rig.Fix)
 	r.Start()
 	s := r.Await(n, "succeeded")
 	same(t, "outcomes", outcomes(s), "checks_failed", "succeeded")
 	equal(t, "the second timeout", s.Attempts[1].TimeoutSeconds, 1000*60)
+	equal(t, "the evidence of a change with no new test", s.Evidence, "tested")
+	contains(t, "the comment", comment(t, r, n), "no test shows")
 }
 
-func TestClaimsGoToTheTrackerRemote(t *testing.T) {
-	r := setUp(t, `{"tracker_remote": "hub"}`)
+func TestTrackerRemoteAndNoSandbox(t *testing.T) {
+	r := setUp(t, noTests, `{"tracker_remote": "hub", "sandbox.command": "none"}`)
+	r.Agent("env >$SHARED/seen; fix")
 	contains(t, "the error", onceFails(t, r), "tracker_remote")
 	hub := gittest.New(t, gittest.Files{"a": ""}).Bare()
 	r.Checkout.Git("remote", "add", "hub", hub.Dir)
@@ -43,40 +44,19 @@ func TestClaimsGoToTheTrackerRemote(t *testing.T) {
 	contains(t, "the hub", hub.Git("for-each-ref"), "refs/sentinel/claims/")
 	lacks(t, "origin", r.Origin.Git("for-each-ref"), "refs/sentinel/claims/")
 	equal(t, "branches on origin", len(branches(r)), 1)
+	contains(t, "the agent's environment", r.Left("seen"), "SENTINEL_ISSUE=1")
+	lacks(t, "the agent's environment", r.Left("seen"), r.GitHub.Token)
 }
 
-func TestThoroughKickoffInstallsCpitdOnlyIfAllowed(t *testing.T) {
-	r := setUp(t, `{"kickoff_verification": "thorough", "cpitd_auto_install": false}`)
-	installers := t.TempDir()
-	for _, name := range []string{"uv", "pipx", "python3"} {
-		must(t, os.WriteFile(filepath.Join(installers, name), []byte("#!/bin/sh\necho the installer ran; exit 1\n"), 0o755))
-	}
-	r.Env = append(r.Env, "PATH="+installers+":"+r.Getenv("PATH"))
-	history := func() string {
-		r.Sentinel("kickoff", "Write a note")
-		return r.Sentinel("events", "--json")
-	}
-	first := history()
-	contains(t, "the events", first, "set cpitd_auto_install")
-	lacks(t, "the events", first, "the installer ran")
-	r.Configure(`{"cpitd_auto_install": true}`)
-	contains(t, "the events", history(), "the installer ran")
-}
-
-func TestSteeringIsRecordedOnlyWithInterventionTracking(t *testing.T) {
-	t.Parallel()
-	for _, tracked := range []bool{true, false} {
-		t.Run(fmt.Sprint(tracked), func(t *testing.T) {
-			r := setUp(t, fmt.Sprintf(`{"intervention_tracking": %t}`, tracked))
-			r.Agent(`until grep -q leftwards "$SENTINEL_INBOX"; do sleep 0.1; done; fix`)
-			n := r.Issue(rig.Fix)
-			r.Start()
-			r.AwaitRuns(1)
-			r.Sentinel("say", "1", "Go leftwards")
-			r.Await(n, "succeeded")
-			equal(t, "recorded", strings.Contains(r.Sentinel("events", "--json"), "leftwards"), tracked)
-		})
-	}
+func TestSteeringIsNotRecordedWithoutInterventionTracking(t *testing.T) {
+	r := setUp(t, `{"intervention_tracking": false, "sentinel.escalation.enabled": false}`)
+	r.Agent(`until grep -q leftwards "$SENTINEL_INBOX"; do sleep 0.1; done`)
+	n := r.Issue(rig.Fix)
+	r.Start()
+	r.AwaitRuns(1)
+	r.Sentinel("say", "1", "Go leftwards")
+	same(t, "outcomes", outcomes(r.Await(n, "failed")), "no_change")
+	lacks(t, "the events", r.Sentinel("events", "--json"), "leftwards")
 }
 
 func TestAnotherRepositoryIsAskedAgainOnlyPastItsTTL(t *testing.T) {

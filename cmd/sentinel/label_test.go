@@ -2,8 +2,10 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"sentinel/cmd/internal/rig"
 	"sentinel/internal/git/gittest"
@@ -17,7 +19,7 @@ func TestLabelBecomesADraftAndStaysFinished(t *testing.T) {
 	n := r.Issue(rig.Fix)
 	r.Once()
 
-	s, pr := r.Signal(n), pull(t, r)
+	s, pr := only(t, "signals", r.Status().Signals), pull(t, r)
 	same(t, "signal", []string{s.Repo, s.Label, s.State, s.Evidence, s.PullRequest}, "acme/widgets", rig.Fix, "succeeded", "proven", pr.URL)
 	same(t, "attempts", s.Attempts, rig.Attempt{Number: 1, Model: "junior", TimeoutSeconds: 480 * 60, Outcome: "succeeded"})
 	same(t, "reactions", r.GitHub.Reactions(n), "eyes")
@@ -30,6 +32,12 @@ func TestLabelBecomesADraftAndStaysFinished(t *testing.T) {
 	equal(t, "main", r.Origin.Head(), main)
 	equal(t, "the user's checkout", r.Checkout.Git("status", "--porcelain", "--branch"), before)
 
+	var printed []string
+	for _, e := range r.Events() {
+		printed = append(printed, e.JSON)
+	}
+	same(t, "events --json", slices.Collect(strings.Lines(r.Sentinel("events", "--json"))), printed...)
+
 	r.Start()
 	awaitPolls(r, 3)
 	events, quota := len(r.Events()), r.GitHub.QuotaUsed()
@@ -40,29 +48,32 @@ func TestLabelBecomesADraftAndStaysFinished(t *testing.T) {
 	comment(t, r, n)
 }
 
-func TestEveryConfiguredLabelFires(t *testing.T) {
-	r := setUp(t, `{"sentinel.sources.github_labels.labels": ["agent-todo: fix", "Bot: Chore"]}`)
-	r.Agent("repair")
+func TestEveryConfiguredLabelFiresWhateverTheText(t *testing.T) {
+	r := setUp(t, noTests, `{"sentinel.sources.github_labels.labels": ["agent-todo: fix", "Bot: Chore"]}`)
+	r.Agent(`repair; [ "$SENTINEL_ISSUE" = 1 ] || yes "$(printf 'é€😀%.0s' $(seq 30))" | head -c 300000`)
 	shouted := r.GitHub.AddIssue(githubtest.Issue{Title: "No body", Labels: []string{"AGENT-TODO: FIX"}})
-	chore := r.Issue("bot: chore")
+	long := r.GitHub.AddIssue(githubtest.Issue{Title: strings.Repeat("😀", 256), Body: "x" + strings.Repeat("😀", 65535), Labels: []string{"bot: chore"}})
 	r.Issue("bug", rig.Replicate)
 	r.Once()
 
 	equal(t, "signals", len(r.Status().Signals), 2)
-	for _, n := range []int{shouted, chore} {
-		equal(t, "evidence", r.Signal(n).Evidence, "tested")
-		contains(t, "the comment", comment(t, r, n), "no test shows")
+	equal(t, "pull requests", len(r.GitHub.Pulls()), 2)
+	contains(t, "the prompt", r.Prompt(long), "x"+strings.Repeat("😀", 1000))
+	valid := func(what, text string) { equal(t, what+" is valid text", utf8.ValidString(text), true) }
+	report := func(text string) {
+		valid("the report", text)
+		first, _, _ := strings.Cut(text, "\n")
+		contains(t, "with no test command, a report's first line", first, "unverified")
 	}
-}
-
-func TestWithNoTestCommandTheReportSaysSoFirst(t *testing.T) {
-	r := setUp(t, `{"agent_overrides.agent_test_commands": []}`)
-	n := r.Issue(rig.Fix)
-	r.Once()
-	equal(t, "evidence", r.Signal(n).Evidence, "unverified")
-	for _, report := range []string{comment(t, r, n), pull(t, r).Body} {
-		first, _, _ := strings.Cut(report, "\n")
-		contains(t, "the first line", first, "unverified")
+	for _, n := range []int{shouted, long} {
+		equal(t, "evidence", r.Signal(n).Evidence, "unverified")
+		valid("the prompt", r.Prompt(n))
+		report(comment(t, r, n))
+	}
+	for _, pr := range r.GitHub.Pulls() {
+		valid("the title", pr.Title)
+		equal(t, "the title fits", utf8.RuneCountInString(pr.Title) <= 256, true)
+		report(pr.Body)
 	}
 }
 
@@ -85,29 +96,41 @@ func TestReplicateGoesFirstAndSeedsTheFix(t *testing.T) {
 	equal(t, "the fix", r.Origin.Git("diff", "--name-only", "main", pull(t, r).Head), "notes/1\ntests/issue_1.sh")
 }
 
-func TestRelabelAndRetryContinueTheOpenPullRequest(t *testing.T) {
+func TestRelabelAndRetryStartANewRound(t *testing.T) {
 	r := setUp(t)
+	r.Agent("hold never")
 	n := r.Issue(rig.Fix)
 	r.Start()
-	r.Await(n, "succeeded")
-	first := pull(t, r)
-	round := func(number int) {
+	r.AwaitRuns(1)
+	round := func(number int, evidence string) {
 		t.Helper()
 		r.AwaitSignal(n, fmt.Sprint("in round ", number), func(s rig.Signal) bool { return s.Round == number })
-		equal(t, "evidence", r.Await(n, "succeeded").Evidence, "proven")
-		equal(t, "comments", len(r.GitHub.Comments(n)), number)
+		equal(t, "evidence", r.Await(n, "succeeded").Evidence, evidence)
+		equal(t, "comments", len(r.GitHub.Comments(n)), number-1)
 	}
 
-	r.Origin.Git("update-ref", "refs/heads/main", r.Origin.Git("commit-tree", "-p", "main", "-m", "Move on", "main^{tree}"))
+	// During a run, it starts over with the new text.
+	r.Agent("fix")
+	r.GitHub.EditBody(githubtest.Maintainer, n, "Put better.")
 	r.GitHub.Label(n, rig.Fix)
-	round(2)
+	round(2, "proven")
+	contains(t, "the prompt", r.Prompt(n), "Put better.")
+	awaitNoPanes(r)
+	first := pull(t, r)
+
+	// Later ones continue the open pull request, wherever the default branch has gone.
+	r.Origin.Git("update-ref", "refs/heads/main", r.Origin.Git("commit-tree", "-p", "main", "-m", "Move on", "main^{tree}"))
 	r.Sentinel("retry", "1")
-	round(3)
+	round(3, "proven")
+	r.Configure(noTests)
+	r.Sentinel("reload")
+	r.GitHub.Label(n, rig.Fix)
+	round(4, "unverified")
 	equal(t, "the first commit", r.Origin.Git("rev-parse", pull(t, r).Head+"~2"), first.HeadSHA)
 
 	r.GitHub.CloseIssue(first.Number)
 	r.GitHub.Label(n, rig.Fix)
-	round(4)
+	round(5, "unverified")
 	pulls := r.GitHub.Pulls()
 	equal(t, "pull requests once the first is closed", len(pulls), 2)
 	equal(t, "the new start", r.Origin.Git("rev-parse", pulls[len(pulls)-1].Head+"^"), r.Origin.Head())
@@ -115,7 +138,7 @@ func TestRelabelAndRetryContinueTheOpenPullRequest(t *testing.T) {
 
 func TestPoolIsBoundedAndOldestFirst(t *testing.T) {
 	// With one poll only, a slot cannot be refilled by the next.
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 2, "sentinel.schedule": "@every 1h"}`)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 2, "sentinel.schedule": "@every 1h"}`)
 	r.Agent(`hold "go-$SENTINEL_ISSUE"; fix`)
 	for range 4 {
 		r.Issue(rig.Fix)
@@ -128,6 +151,7 @@ func TestPoolIsBoundedAndOldestFirst(t *testing.T) {
 	}
 	r.Start()
 	r.AwaitRuns(2)
+	r.Await(3, "queued")
 	r.Await(4, "queued")
 	same(t, "states", states(), "running", "running", "queued", "queued")
 
@@ -140,7 +164,7 @@ func TestPoolIsBoundedAndOldestFirst(t *testing.T) {
 }
 
 func TestCancellingEndsOnlyThatAgent(t *testing.T) {
-	r := setUp(t, `{"sentinel.max_concurrent_agents": 3}`)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 3}`)
 	r.Agent("hold go; fix")
 	unlabelled, closed := r.Issue(rig.Fix), r.Issue(rig.Fix)
 	for range 9 {
@@ -162,37 +186,7 @@ func TestCancellingEndsOnlyThatAgent(t *testing.T) {
 	same(t, "branches", branches(r), pull(t, r).Head)
 	equal(t, "runs", len(r.Runs()), 3)
 
-	r.GitHub.Label(unlabelled, rig.Fix)
-	r.Await(unlabelled, "succeeded")
-}
-
-func TestLongTextReachesTheAgentWhole(t *testing.T) {
-	r := setUp(t)
-	r.Agent(`fix; yes 'é€😀' | head -c 300000`)
-	n := r.GitHub.AddIssue(githubtest.Issue{Title: strings.Repeat("😀", 256), Body: "x" + strings.Repeat("😀", 65535), Labels: []string{rig.Fix}})
-	r.Once()
-
-	equal(t, "state", r.Signal(n).State, "succeeded")
-	contains(t, "the prompt", r.Prompt(n), "x"+strings.Repeat("😀", 1000))
-	pr := pull(t, r)
-	for what, text := range map[string]string{"the prompt": r.Prompt(n), "the comment": comment(t, r, n), "the title": pr.Title} {
-		equal(t, what+" is valid text", strings.ToValidUTF8(text, "") == text, true)
-	}
-	equal(t, "the title fits", len([]rune(pr.Title)) <= 256, true)
-}
-
-func TestRelabelDuringARunStartsOver(t *testing.T) {
-	r := setUp(t)
 	r.Agent("hold never")
-	n := r.Issue(rig.Fix)
-	r.Start()
-	r.AwaitRuns(1)
-	r.Agent("fix")
-	r.GitHub.EditBody(githubtest.Maintainer, n, "Put better.")
-	r.GitHub.Label(n, rig.Fix)
-
-	equal(t, "round", r.Await(n, "succeeded").Round, 2)
-	contains(t, "the prompt", r.Prompt(n), "Put better.")
-	comment(t, r, n)
-	awaitNoPanes(r)
+	r.GitHub.Label(unlabelled, rig.Fix)
+	equal(t, "the round once it is labelled again", r.Await(unlabelled, "running").Round, 2)
 }

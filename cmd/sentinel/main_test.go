@@ -1,4 +1,4 @@
-// These tests drive the built programs through their public interface only.
+// These tests drive the built programs through their public interface.
 package main
 
 import (
@@ -17,6 +17,9 @@ func TestMain(m *testing.M) {
 	_ = flag.Set("test.parallel", "6")
 	rig.Main(m)
 }
+
+// noTests halves the cost of a run, where its evidence is not the point.
+const noTests = `{"agent_overrides.agent_test_commands": []}`
 
 // setUp returns a rig for a test that runs beside the others.
 func setUp(t *testing.T, settings ...string) *rig.Rig {
@@ -125,4 +128,11 @@ func awaitPolls(r *rig.Rig, count int) {
 	}
 	want := polls() + count
 	r.Until("sentinel has polled again", func() bool { return polls() >= want })
+}
+
+// refusedIssue becomes a signal that costs no run.
+func refusedIssue(r *rig.Rig) int {
+	n := r.Issue()
+	r.GitHub.LabelAs(githubtest.Stranger, n, rig.Fix)
+	return n
 }

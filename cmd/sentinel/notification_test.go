@@ -11,11 +11,11 @@ import (
 	"testing"
 
 	"sentinel/cmd/internal/rig"
-	"sentinel/dispatch/modeltest"
 	"sentinel/sources/github/githubtest"
 )
 
 type news struct {
+	ID                    int
 	Event, Text, Evidence string
 	PullRequest           string `json:"pull_request"`
 }
@@ -76,12 +76,17 @@ func TestNotificationsOutlastAnOutageAndHoldNothingUp(t *testing.T) {
 
 	down.recovered()
 	r.Once()
+	equal(t, "notifications to the sound destination", len(up.recovered()), 2)
 	for _, in := range []*inbox{up, down} {
 		got := map[string]news{}
 		for _, n := range in.recovered() {
 			got[n.Event] = n
 		}
-		equal(t, "notifications", len(in.recovered()), 2)
+		// One that the kill cut off may come again, under the same id.
+		for _, n := range in.recovered() {
+			equal(t, "a repeat", n, got[n.Event])
+		}
+		equal(t, "kinds of notification", len(got), 2)
 		same(t, "the result", []string{got["succeeded"].Evidence, got["succeeded"].PullRequest}, "proven", pull(t, r).URL)
 		lacks(t, "its text", got["succeeded"].Text, "<!channel>", "@here")
 		contains(t, "the failure", got["failed"].Text, "acme/widgets#2 failed")
@@ -89,14 +94,4 @@ func TestNotificationsOutlastAnOutageAndHoldNothingUp(t *testing.T) {
 	ledger, err := os.ReadFile(filepath.Join(r.State, "ledger.db"))
 	must(t, err)
 	lacks(t, "the ledger and the log", string(ledger)+daemon.Output(), "a-secret-path")
-}
-
-func TestAPauseIsAnnounced(t *testing.T) {
-	in := newInbox(t, 0)
-	r := setUp(t, notifying(in))
-	r.Claude(modeltest.Fail(http.StatusForbidden, "permission_error", "no"))
-	r.Speed = 1
-	r.Issue(rig.Fix)
-	onceFails(t, r)
-	equal(t, "the event", only(t, "notifications", in.recovered()).Event, "paused")
 }

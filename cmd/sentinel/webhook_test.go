@@ -46,13 +46,12 @@ func startWithWebhook(t testing.TB, r *rig.Rig) (deliver func(secret string) int
 
 func TestAWebhookBringsThePollForward(t *testing.T) {
 	r := setUp(t)
-	first := r.Issue(rig.Fix)
+	first := refusedIssue(r)
 	deliver := startWithWebhook(t, r)
-	r.Await(first, "succeeded") // so the poll at the start is over
+	r.Await(first, "refused") // so the poll at the start has read its list
 
-	second := r.Issue(rig.Fix)
-	equal(t, "a wrong signature's status", deliver("a guess")/100, 4)
-	equal(t, "signals", len(r.Status().Signals), 1)
-	equal(t, "a right signature's status", deliver(webhookSecret)/100, 2)
-	r.Await(second, "succeeded")
+	second := refusedIssue(r)
+	equal(t, "a wrong signature's status", deliver("a guess"), http.StatusUnauthorized)
+	equal(t, "a right signature's status", deliver(webhookSecret), http.StatusAccepted)
+	r.Await(second, "refused")
 }

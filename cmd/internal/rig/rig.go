@@ -99,6 +99,7 @@ func NewOn(t testing.TB, hub githubtest.Options, settings ...string) *Rig {
 		"sentinel.schedule": "@every 1s",
 		"sentinel.default_agent": {"harness": "command", "command": ["sh", %q], "model": "junior", "timeout_minutes": 480},
 		"sentinel.escalation": {"model": "senior", "cooldown_minutes": 5},
+		"sentinel.verification.timeout_minutes": 480,
 		"sentinel.retention.min_free_gb": 0
 	}`, r.Shared, r.agentFile()))
 	for _, s := range settings {
