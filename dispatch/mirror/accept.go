@@ -72,8 +72,9 @@ func (m *Mirror) Accept(ctx context.Context, p Proposal) (string, error) {
 	if err := m.adopt(quarantine); err != nil {
 		return "", err
 	}
+	_ = m.mergePacks(ctx) // the work does not depend on it, and Tidy reports a failure
 	message := compose(m.secrets.String(p.Message), p.ID, p.SkipCI)
-	return m.commit(git.Commit{Tree: proposed[0].tree, Parent: p.Parent, Message: message, At: p.At})
+	return m.commit(ctx, git.Commit{Tree: proposed[0].tree, Parent: p.Parent, Message: message, At: p.At})
 }
 
 func unbundle(ctx context.Context, store *workspace.Store, file string) error {

@@ -27,7 +27,7 @@ type storedCommit struct {
 }
 
 // commit signs and stores a commit.
-func (m *Mirror) commit(c git.Commit) (string, error) {
+func (m *Mirror) commit(ctx context.Context, c git.Commit) (string, error) {
 	object := c.Encode()
 	signature, err := m.keys.sign(object)
 	if err != nil {
@@ -37,16 +37,20 @@ func (m *Mirror) commit(c git.Commit) (string, error) {
 		header, message, _ := bytes.Cut(object, []byte("\n\n"))
 		object = fmt.Appendf(nil, "%s\ngpgsig %s\n\n%s", header, strings.ReplaceAll(signature, "\n", "\n "), message)
 	}
-	id, err := git.WriteObject(m.dir, "commit", object)
+	// The lock keeps a merge of packs from moving it meanwhile.
+	err = m.locked(ctx, "objects", func() error {
+		id, err := git.WriteObject(m.dir, "commit", object)
+		if err != nil {
+			return err
+		}
+		// It must be on the disk before the ledger names it.
+		dir := filepath.Join(m.dir, "objects", id[:2])
+		return flush(filepath.Join(dir, id[2:]), dir, filepath.Dir(dir))
+	})
 	if err != nil {
 		return "", err
 	}
-	// It must be on the disk before the ledger names it.
-	dir := filepath.Join(m.dir, "objects", id[:2])
-	if err := flush(filepath.Join(dir, id[2:]), dir, filepath.Dir(dir)); err != nil {
-		return "", err
-	}
-	return id, nil
+	return git.ObjectID("commit", object), nil
 }
 
 // since returns the commits that tip adds to the default branch and to others,

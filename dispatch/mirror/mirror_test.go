@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"sentinel/dispatch/mirror"
 	"sentinel/dispatch/workspace"
 	"sentinel/internal/git"
@@ -193,29 +195,34 @@ func TestRecoversFromWhatACrashLeaves(t *testing.T) {
 	}
 }
 
-func TestTidyKeepsCommitsThatWaitToBePushed(t *testing.T) {
+func TestPacksAreMergedUnderWorkThatWaitsToBePushed(t *testing.T) {
 	w := newWorld(t)
-	commit := w.accept(w.propose(w.base(), gittest.Files{"a.txt": "two\n"}))
-	inside := gittest.At(t, w.Dir())
-	var stream strings.Builder
-	for i := range 50 {
-		stream.WriteString("blob\ndata 51\n" + strings.Repeat("a", i) + strings.Repeat("b", 50-i) + "\ncheckpoint\n")
+	base, commits := w.base(), make([]string, 12)
+	var runs errgroup.Group
+	for i := range commits {
+		p := w.propose(base, gittest.Files{"a.txt": fmt.Sprint(i)})
+		runs.Go(func() (err error) {
+			commits[i], err = w.Accept(t.Context(), p)
+			return err
+		})
 	}
-	fill := exec.Command("git", "-C", w.Dir(), "-c", "fastimport.unpackLimit=0", "fast-import")
-	fill.Stdin = strings.NewReader(stream.String())
-	w.must(fill.Run())
+	w.must(runs.Wait())
+	if packs, _ := filepath.Glob(filepath.Join(w.Dir(), "objects/pack/*.pack")); len(packs) >= len(commits) {
+		t.Errorf("left %d packs", len(packs))
+	}
+	gittest.At(t, w.Dir()).Git(append([]string{"fsck"}, commits...)...)
+	w.must(w.Push(t.Context(), branch, commits[0], ""))
+}
+
+func TestTidyRemovesOnlyAbandonedScratch(t *testing.T) {
+	w := newWorld(t)
 	old, err := w.Scratch()
 	w.must(errors.Join(err, os.Chtimes(old, time.Time{}, time.Unix(1, 0))))
 	inUse, err := w.Scratch()
 	w.must(errors.Join(err, w.Tidy(t.Context())))
-
-	packs, _ := filepath.Glob(filepath.Join(w.Dir(), "objects/pack/*.pack"))
-	scratch, _ := filepath.Glob(filepath.Join(w.Dir(), "scratch-*"))
-	if len(packs) > 5 || len(scratch) != 1 || scratch[0] != inUse {
-		t.Errorf("left %d packs and %v", len(packs), scratch)
+	if left, _ := filepath.Glob(filepath.Join(w.Dir(), "scratch-*")); len(left) != 1 || left[0] != inUse {
+		t.Errorf("left %v", left)
 	}
-	inside.Git("fsck", commit)
-	w.must(w.Push(t.Context(), branch, commit, ""))
 }
 
 func TestTokenReachesTheSiteOfTheAPI(t *testing.T) {

@@ -107,7 +107,7 @@ func (m *Mirror) Unskip(ctx context.Context, branch, commit string) (string, err
 	tip := marked[len(marked)-1].parents[0]
 	for _, c := range slices.Backward(marked) {
 		unmarked := git.Commit{Tree: c.tree, Parent: tip, Message: strings.ReplaceAll(c.message, skipMark, ""), At: c.at}
-		if tip, err = m.commit(unmarked); err != nil {
+		if tip, err = m.commit(ctx, unmarked); err != nil {
 			return "", err
 		}
 	}

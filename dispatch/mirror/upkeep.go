@@ -52,10 +52,8 @@ func (m *Mirror) removeStaleLocks() (removed bool) {
 }
 
 // Tidy removes what crashes left behind, and merges packs once they are many.
-// It drops no object: workspaces borrow them, and accepted commits wait here
-// for as long as an outage lasts.
 func (m *Mirror) Tidy(ctx context.Context) error {
-	const abandoned, manyPacks = 24 * time.Hour, 50
+	const abandoned = 24 * time.Hour
 	files := os.DirFS(m.dir)
 	for _, pattern := range []string{scratchPrefix + "*", "objects/pack/tmp_*", "objects/pack/.tmp-*", "objects/pack/*.keep"} {
 		names, _ := fs.Glob(files, pattern) // fails only for a bad pattern
@@ -67,10 +65,20 @@ func (m *Mirror) Tidy(ctx context.Context) error {
 			}
 		}
 	}
-	if packs, _ := fs.Glob(files, "objects/pack/*.idx"); len(packs) < manyPacks {
+	return m.mergePacks(ctx)
+}
+
+// manyPacks is low because every git that borrows from the mirror opens them
+// all: fifty double the time of a short command.
+const manyPacks = 12
+
+// mergePacks drops no object: workspaces borrow them, and accepted commits wait
+// here for as long as an outage lasts.
+func (m *Mirror) mergePacks(ctx context.Context) error {
+	if packs, _ := fs.Glob(os.DirFS(m.dir), "objects/pack/*.idx"); len(packs) < manyPacks {
 		return nil
 	}
-	return m.locked(ctx, "repack", func() error {
+	return m.locked(ctx, "objects", func() error {
 		_, err := m.repo.Run(ctx, "repack", "-d", "-n", "--quiet", "--geometric=2", "--no-write-bitmap-index")
 		return err
 	})
