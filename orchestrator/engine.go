@@ -101,6 +101,9 @@ func Open(ctx context.Context, p *Project, o Options) (_ *Engine, err error) {
 	if e.executor, err = e.openExecutor(p); err != nil {
 		return nil, err
 	}
+	if err := e.setStraysAside(ctx); err != nil {
+		return nil, err
+	}
 	first, err := newShift(e, p, state.Global)
 	if err != nil {
 		return nil, err

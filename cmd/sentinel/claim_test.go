@@ -107,7 +107,7 @@ func TestLostStateFolderRedoesNothingAndMissesNothing(t *testing.T) {
 	comment(t, r, failed)
 }
 
-func TestOlderBackupRedoesNothing(t *testing.T) {
+func TestAnOlderOrMissingLedgerRedoesAndReusesNothing(t *testing.T) {
 	r := setUp(t, noTests)
 	r.Agent("hold go; fix")
 	n, backup, ledger := r.Issue(rig.Fix), filepath.Join(t.TempDir(), "backup.db"), filepath.Join(r.State, "ledger.db")
@@ -123,4 +123,21 @@ func TestOlderBackupRedoesNothing(t *testing.T) {
 	must(t, os.Remove(ledger+".head"))
 	r.Once()
 	doneOnce(t, r, n)
+
+	// With no ledger, runs are numbered afresh, though the old ones' folders remain.
+	r.Agent("hold never")
+	r.GitHub.Label(n, rig.Fix)
+	daemon := r.Start()
+	r.AwaitRuns(2)
+	daemon.Kill()
+	must(t, os.Remove(ledger))
+	r.Agent("repair")
+	r.GitHub.Label(n, rig.Fix)
+	r.Start()
+	r.AwaitSignal(n, "claimed by the ledger that is gone", func(s rig.Signal) bool { return strings.Contains(s.Reason, "claimed by") })
+	awaitNoPanes(r)
+	r.Sentinel("retry", "--steal", strconv.Itoa(n))
+	r.Await(n, "succeeded")
+	equal(t, "runs", len(r.Runs()), 3)
+	equal(t, "the note", r.Origin.Git("show", pull(t, r).Head+":notes/1"), "fixed\nfixed")
 }

@@ -29,3 +29,12 @@ func IssuePrefix(issue int) string { return fmt.Sprintf("%d-", issue) }
 
 // RunID names a signal's nth run.
 func RunID(signal string, n int) string { return fmt.Sprintf("%s-%d", signal, n) }
+
+// SplitRunID undoes RunID. It gives the number 0 for any other name.
+func SplitRunID(run string) (signal string, n int) {
+	cut := max(strings.LastIndexByte(run, '-'), 0)
+	if _, _ = fmt.Sscanf(run[cut:], "-%d", &n); RunID(run[:cut], n) != run {
+		return "", 0
+	}
+	return run[:cut], n
+}

@@ -183,7 +183,8 @@ func (s *stage) perform(effect core.Effect) bool {
 	switch e := effect.(type) {
 	case core.Stop:
 		if !s.held["stops"] {
-			s.end(e.Run[:strings.LastIndexByte(e.Run, '-')], verdict.Verdict{Outcome: verdict.Cancelled})
+			signal, _ := core.SplitRunID(e.Run)
+			s.end(signal, verdict.Verdict{Outcome: verdict.Cancelled})
 		}
 	case core.Take:
 		if !s.held["claims"] {

@@ -14,7 +14,6 @@ package core
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"sentinel/dispatch/verdict"
@@ -147,6 +146,7 @@ func (s *State) HasWork(repo int64) bool {
 
 // IsLive reports whether the named run holds a slot.
 func (s *State) IsLive(run string) bool {
-	sig := s.Signals[run[:max(strings.LastIndexByte(run, '-'), 0)]]
+	signal, _ := SplitRunID(run)
+	sig := s.Signals[signal]
 	return sig != nil && sig.Live != nil && sig.Live.ID == run
 }

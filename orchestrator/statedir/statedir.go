@@ -64,6 +64,9 @@ func (d Dir) Mirror(repo int64) string {
 	return d.file(fmt.Sprintf("mirrors/%d.git", repo))
 }
 
+// Runs has a folder for each run, named by its ID.
+func (d Dir) Runs() string { return d.file("runs") }
+
 // SigningKey is sentinel's own key.
 func (d Dir) SigningKey() string { return d.file("signing_key") }
 

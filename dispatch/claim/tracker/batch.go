@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,7 +41,7 @@ func (t *Tracker) submit(ctx context.Context, key string, decide func(claim.Reco
 	case <-r.done:
 	}
 	if r.err != nil {
-		return claim.Result{}, fmt.Errorf("claim %s on tracker_remote: %w", key, r.err)
+		return claim.Result{}, fmt.Errorf("claim %s on tracker_remote: %w", key, cmp.Or(ctx.Err(), r.err))
 	}
 	return r.result, nil
 }

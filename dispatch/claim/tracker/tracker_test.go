@@ -92,6 +92,7 @@ func TestAHolderLearnsThatItsClaimWasTaken(t *testing.T) {
 
 func TestEachKeyHasOneWinner(t *testing.T) {
 	origin := newOrigin(t)
+	origin.Git("config", "core.filesRefLockTimeout", "-1") // a winner may be slow to let go of its lock
 	var wins [20]atomic.Int64
 	var racers sync.WaitGroup
 	for _, owner := range []string{"ann", "bob", "cy"} {
