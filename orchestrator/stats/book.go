@@ -83,7 +83,7 @@ func (b *Book) Apply(e core.Event) {
 		}
 	case *core.PullChanged:
 		// One that a teammate opened is followed too, and is theirs to count.
-		if c.Pull.Number == b.trail(e).Pull {
+		if c.Number == b.trail(e).Pull {
 			b.pull(e, c.Pull)
 		}
 	}

@@ -60,6 +60,10 @@ func TestEveryRoundCountsOnce(t *testing.T) {
 	d.run("b", 1, "junior", 2, verdict.Tested)
 	d.add("b", opened(2), succeeded, &core.PullChanged{Pull: core.Pull{Number: 2, Closed: true}})
 
+	// A teammate's round and its pull request count for nothing.
+	d.label("d", "fix")
+	d.add("d", &core.RoundEnded{Phase: core.Succeeded, Elsewhere: true}, &core.PullChanged{Pull: core.Pull{Number: 3, Merged: true, Closed: true}})
+
 	d.label("c", "fix")
 	d.add("c", &core.RoundEnded{Phase: core.Refused})
 

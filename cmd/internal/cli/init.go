@@ -22,7 +22,7 @@ func (a *app) initCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.init(cmd.Context(), o) },
 	}
-	cmd.Flags().BoolVar(&o.Enable, "enable", false, "set sentinel.enabled; in an existing config, change nothing else")
+	cmd.Flags().BoolVar(&o.Enable, "enable", false, "set sentinel.enabled; in an existing config, change no other key")
 	cmd.Flags().BoolVar(&o.Force, "force", false, "replace an existing config")
 	return cmd
 }
@@ -62,7 +62,7 @@ func (a *app) init(ctx context.Context, o starter.Options) error {
 		return err
 	}
 	if labels := cfg.Sentinel.Labels.Labels; cfg.Sentinel.Enabled && len(labels) > 0 {
-		fmt.Fprintf(a.out, "\nNext: `sentinel run`, then label an issue %q.\n", labels[len(labels)-1])
+		fmt.Fprintf(a.out, "\nNext: `sentinel doctor` and `sentinel run`, then label an issue %q.\n", labels[len(labels)-1])
 	} else if !cfg.Sentinel.Enabled {
 		fmt.Fprintln(a.out, "\nsentinel.enabled is false. Next: `sentinel init --enable && sentinel run`.")
 	}

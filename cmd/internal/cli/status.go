@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -78,6 +79,9 @@ func (a *app) status(ctx context.Context, o statusOptions) error {
 	q, err := o.query(repo, a.now())
 	if err != nil {
 		return err
+	}
+	if !o.watch && q.At.IsZero() {
+		debug.SetGCPercent(-1) // nearly all that one answer allocates is live until the exit
 	}
 	full := o.watch && !o.json && screen.Of(a.out).Redraws
 	if full {
