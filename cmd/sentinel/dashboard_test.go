@@ -117,14 +117,14 @@ func TestDashboardHoldsLittleOfALongHistory(t *testing.T) {
 	r := setUp(t)
 	must(t, os.Mkdir(r.State, 0o700))
 	ledger := boardtest.OpenLedger(t, filepath.Join(r.State, "ledger.db"))
-	ledger.AddFinished(1, 599)
-	id := ledger.Add(boardtest.Work{Issue: 600, State: core.Failed, Worker: "rack-2", Repo: core.Repository{ID: 2, Name: "acme/gadgets"}})
+	ledger.AddFinished(1, 1099) // more than one call of a search looks at
+	id := ledger.Add(boardtest.Work{Issue: 1100, State: core.Failed, Worker: "rack-2", Repo: core.Repository{ID: 2, Name: "acme/gadgets"}})
 	ledger.Close()
 	r.Start()
 	link := dashboardLink(r)
 	b := openBrowser(t, r)
 	b.visit(link)
-	b.sees(".row", "acme/gadgets#600")
+	b.sees(".row", "acme/gadgets#1100")
 
 	b.press("/")
 	b.until(`document.activeElement.type === 'search' && document.querySelectorAll('.row').length === 50`)
@@ -133,7 +133,7 @@ func TestDashboardHoldsLittleOfALongHistory(t *testing.T) {
 	b.press(kb.Backspace + kb.Backspace)
 	b.sees("footer", "50 signals on page 1")
 	b.click("#next")
-	b.sees(".row", "Case 550")
+	b.sees(".row", "Case 1050")
 
 	// 100 MB, of which all but the end is a hole.
 	log := filepath.Join(r.State, "runs", core.RunID(id, 1), "log")

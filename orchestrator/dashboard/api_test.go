@@ -39,7 +39,7 @@ func TestTheOverviewFollowsTheLedger(t *testing.T) {
 
 func TestSearchesPageThroughEverySignal(t *testing.T) {
 	e := boardtest.NewEngine(t)
-	e.AddFinished(1, 2600)
+	e.AddFinished(1, 1100)
 	e.Add(boardtest.Work{Issue: 7, State: core.Queued, Title: `Crash in "Größe" <b>`, Repo: core.Repository{ID: 2, Name: "acme/gadgets"}})
 	e.Add(boardtest.Work{Issue: 6000, State: core.Succeeded, InReview: true})
 	s := signIn(t, e)
@@ -69,11 +69,11 @@ func TestSearchesPageThroughEverySignal(t *testing.T) {
 		}
 	}
 	failed := search("state=failed")
-	if len(failed) != 520 || len(slices.Compact(failed)) != 520 || failed[0] != 2600 {
+	if len(failed) != 220 || len(slices.Compact(failed)) != 220 || failed[0] != 1100 {
 		t.Errorf("got %d failed signals, from %d", len(failed), failed[0])
 	}
-	has(t, s.get("/api/signals?limit=3"), "signals.#.issue", "[7,6000,2600]")
-	has(t, s.get("/api/stats?days=7"), "by_day.#", "7", "total.failed", "520")
+	has(t, s.get("/api/signals?limit=3"), "signals.#.issue", "[7,6000,1100]")
+	has(t, s.get("/api/stats?days=7"), "by_day.#", "7", "total.failed", "220")
 	has(t, s.get("/api/stats?repo=2"), "total.failed", "0")
 }
 

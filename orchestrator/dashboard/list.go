@@ -16,7 +16,7 @@ import (
 const (
 	pageRows = 50
 	// searchRows bounds one call's work. The page calls again until it has enough.
-	searchRows = 2500
+	searchRows = 1000
 )
 
 // page is some signals' cards: the open ones, oldest first, and then the others,

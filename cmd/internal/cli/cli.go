@@ -58,6 +58,9 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer, program Prog
 	root := (&app{Program: program, in: stdin, out: stdout, err: stderr, now: time.Now}).root()
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
+		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		}
 		if !errors.Is(err, errTold) {
 			fmt.Fprintln(stderr, program.Name+":", text.Terminal(err.Error()))
 		}

@@ -30,7 +30,7 @@ export function listPage({ query, live, signal }) {
       for (const state of filters.get(want.state).slice(1)) params.append('state', state);
       const more = await get(`signals?${params}`, stop);
       Object.assign(page, { signals: [...page.signals, ...more.signals], next: more.next });
-      slow = ++calls > 4;
+      slow = ++calls > 10;
       if (more.signals.length > 0) progress({ ...page, partial: true });
     } while (page.next && page.signals.length < pageRows);
     return page;
