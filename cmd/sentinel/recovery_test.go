@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -81,20 +82,17 @@ func TestLostRunsCostNoAttempt(t *testing.T) {
 func TestKilledWithEachWriteInFlight(t *testing.T) {
 	r := setUp(t, noTests)
 	n := r.Issue(rig.Fix)
-	// A write sends how to tell that it has landed.
-	arrived, killed := make(chan func() bool), make(chan struct{})
-	interrupt := func(landed func() bool) {
+	// A write sends the path of its POST, if that has yet to be carried out.
+	arrived, killed := make(chan string), make(chan struct{})
+	interrupt := func(path string) {
 		select {
-		case arrived <- landed:
+		case arrived <- path:
 			<-killed
 		case <-t.Context().Done():
 		}
 	}
-	commented, done := func() bool { return len(r.GitHub.Comments(n)) > 0 }, func() bool { return true }
-	for path, landed := range map[string]func() bool{
-		"/reactions": done, "/pulls": func() bool { return len(r.GitHub.Pulls()) > 0 }, "/comments": commented,
-	} {
-		r.GitHub.Inject(githubtest.Fault{Method: "POST", Path: path, Times: 1, Kind: githubtest.LostReply, Before: func() { interrupt(landed) }})
+	for _, path := range []string{"/reactions", "/pulls", "/comments"} {
+		r.GitHub.Inject(githubtest.Fault{Method: "POST", Path: path, Times: 1, Kind: githubtest.LostReply, Before: func() { interrupt(path) }})
 	}
 	// The pushes are the claim's, the branch's, and that which ends the claim.
 	var pushes sync.Map
@@ -103,9 +101,9 @@ func TestKilledWithEachWriteInFlight(t *testing.T) {
 			body, _ := io.ReadAll(req.Body)
 			req.Body = io.NopCloser(bytes.NewReader(body))
 			branch := bytes.Contains(body, []byte(" refs/heads/"))
-			if _, met := pushes.LoadOrStore([2]bool{branch, !branch && commented()}, true); !met {
+			if _, met := pushes.LoadOrStore([2]bool{branch, !branch && len(r.GitHub.Comments(n)) > 0}, true); !met {
 				gittest.LoseReply(w, req, git)
-				interrupt(done)
+				interrupt("")
 				return
 			}
 		}
@@ -113,17 +111,22 @@ func TestKilledWithEachWriteInFlight(t *testing.T) {
 	}))
 	for range 6 {
 		daemon := r.Start()
-		var landed func() bool
+		var path string
 		r.Until("a write is in flight", func() bool {
 			select {
-			case landed = <-arrived:
+			case path = <-arrived:
+				return true
 			default:
+				return false
 			}
-			return landed != nil
 		})
 		daemon.Kill()
 		killed <- struct{}{}
-		r.Until("the write has landed", landed)
+		r.Until("GitHub is done with it", func() bool {
+			return path == "" || slices.ContainsFunc(r.GitHub.Requests(), func(req githubtest.Request) bool {
+				return req.Method == "POST" && strings.HasSuffix(req.Path, path)
+			})
+		})
 	}
 	r.Once()
 	doneOnce(t, r, n)

@@ -2,7 +2,6 @@ package core
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"sentinel/internal/config"
@@ -22,7 +21,7 @@ type Spend struct {
 }
 
 func (g *Global) spend(at time.Time, runs int, usd float64) {
-	g.Spend = slices.Clone(g.Recent(at))
+	g.Spend = g.Recent(at)
 	if n := len(g.Spend); n == 0 || g.Spend[n-1].Minute.Before(at) {
 		g.Spend = append(g.Spend, Spend{Minute: at.Truncate(time.Minute).Add(time.Minute)})
 	}
