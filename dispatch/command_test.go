@@ -92,6 +92,10 @@ func TestFailuresAreToldApart(t *testing.T) {
 			},
 			outcome: verdict.Infrastructure, fault: verdict.Launch, reason: "timeout_minutes",
 		},
+		"missing test program": {
+			script: fix, change: func(j *dispatch.Job) { j.Config.Commands.Test = []string{"no-such-runner"} },
+			outcome: verdict.Infrastructure, fault: verdict.Missing, reason: "agent_test_commands", kept: "42",
+		},
 		"unknown commit": {
 			script: fix, change: func(j *dispatch.Job) { j.Parent = strings.Repeat("1", 40) },
 			outcome: verdict.Infrastructure, fault: verdict.Launch,

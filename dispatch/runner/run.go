@@ -229,8 +229,11 @@ func (r *run) fault(err error) { r.end(harness.Faulted(FaultOf(err), err.Error()
 
 // FaultOf says what kind of fault an error outside the agent is.
 func FaultOf(err error) verdict.Fault {
-	if errors.Is(err, syscall.ENOSPC) {
+	switch {
+	case errors.Is(err, syscall.ENOSPC):
 		return verdict.Disk
+	case errors.Is(err, verify.ErrCannotStart):
+		return verdict.Missing
 	}
 	return verdict.Launch
 }

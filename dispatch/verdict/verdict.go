@@ -68,6 +68,8 @@ const (
 	Gate   Fault = "gate"   // hookgate was not live
 	Lost   Fault = "lost"   // the runner ended without a verdict
 	Outage Fault = "outage" // the model API failed or could not be reached
+	// Missing is found only after the agent has been paid, and waiting does not mend it.
+	Missing Fault = "missing" // a test command's program
 
 	Auth    Fault = "auth"
 	Billing Fault = "billing"

@@ -37,7 +37,7 @@ func (in Ran) decide(d *decision) error {
 		d.publish(sig, in.Head, v.Parent)
 	case v.Outcome == verdict.Cancelled:
 		d.emit(sig.ID, &SignalRequeued{Reason: "its agent was stopped"})
-	case mistyped:
+	case mistyped, v.Fault == verdict.Missing:
 		d.fail(sig, v.Reason)
 	case v.Outcome == verdict.Infrastructure && v.Fault.Shared():
 		d.emit(sig.ID, &SignalRequeued{Reason: v.Reason})
