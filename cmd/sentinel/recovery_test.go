@@ -124,7 +124,7 @@ func TestKilledWithEachWriteInFlight(t *testing.T) {
 		killed <- struct{}{}
 		r.Until("GitHub is done with it", func() bool {
 			return path == "" || slices.ContainsFunc(r.GitHub.Requests(), func(req githubtest.Request) bool {
-				return req.Method == "POST" && strings.HasSuffix(req.Path, path)
+				return req.Method == http.MethodPost && strings.HasSuffix(req.Path, path)
 			})
 		})
 	}
