@@ -57,9 +57,13 @@ func everything(pattern string, dirs []string) bool {
 	if path.IsAbs(pattern) {
 		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasPrefix(path.Clean(dir)+"/", pattern+"/") })
 	}
-	// The home folder's own path is not known here.
-	if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
-		return slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasSuffix(path.Clean(dir), "/"+rest) })
+	if pattern == "" || pattern == "." || path.Base(pattern) == ".." {
+		return true
 	}
-	return pattern == "" || pattern == "." || path.Base(pattern) == ".."
+	// A path from the home folder, or from one above, may lead back here.
+	rest := strings.TrimPrefix(pattern, "~/")
+	for strings.HasPrefix(rest, "../") {
+		rest = rest[len("../"):]
+	}
+	return rest != pattern && slices.ContainsFunc(dirs, func(dir string) bool { return strings.HasSuffix(path.Clean(dir), "/"+rest) })
 }

@@ -80,16 +80,20 @@ func (s subject) fallsUnder(entry string) answer {
 	// With the program unknown, only the other words are evidence. One word is
 	// too little against a variable named for something else, as in $TOOL clean,
 	// and none is enough against one named for a well-known program.
-	// A program in one of the project's folders, as in ./bin/$name, is its own.
 	variable := strings.ToLower(s.Variable)
-	local := strings.Contains(s.Args[0], "/") && filepath.IsLocal(s.Args[0]) && shell.Known(path.Dir(s.Args[0]))
-	if len(words) == 1 || local || variable != "" && !strings.Contains(variable, wantName) && (len(words) == 2 || namesProgram(variable)) {
+	if len(words) == 1 || inProject(s.Args[0]) || variable != "" && !strings.Contains(variable, wantName) && (len(words) == 2 || namesProgram(variable)) {
 		return no
 	}
 	if want.covers(identify(slices.Concat(words[:1], s.Args[1:])), s.dirs) == yes {
 		return perhaps
 	}
 	return no
+}
+
+// inProject reports whether a program lies in one of the project's folders, as
+// ./bin/$name does, and so is its own.
+func inProject(program string) bool {
+	return strings.Contains(program, "/") && program[0] != '~' && filepath.IsLocal(program) && shell.Known(path.Dir(program))
 }
 
 // namesProgram reports whether a variable, such as docker_bin, is named for one

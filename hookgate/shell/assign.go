@@ -17,6 +17,9 @@ func (a *analysis) assign(as *syntax.Assign) {
 	} else {
 		given = a.array(as.Array)
 	}
+	for _, list := range given {
+		a.prompt(name, strings.Join(list, " "))
+	}
 	if !as.Append && as.Index == nil {
 		a.set(name, a.widen(given))
 		return
@@ -40,6 +43,14 @@ func (a *analysis) assign(as *syntax.Assign) {
 		return a.spend(1, size(list))
 	})
 	a.set(name, a.widen(result))
+}
+
+// prompt follows the substitutions in a value for PS4, which a shell that traces
+// expands before each command.
+func (a *analysis) prompt(name, text string) {
+	if name == "PS4" {
+		a.attempt(": <<_prompt_\n" + text + "\n_prompt_\n")
+	}
 }
 
 // array ignores keys: an expansion with a key might be any of the elements.
@@ -100,6 +111,7 @@ func (a *analysis) declare(args []string) {
 		case parsed.Has("f"):
 			name = functionKey(name)
 		case assigned && syntax.ValidName(name):
+			a.prompt(name, text)
 			a.set(name, scalar(text))
 		}
 		if args[0] == "export" || parsed.Has("x") {

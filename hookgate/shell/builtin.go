@@ -44,6 +44,8 @@ func (a *analysis) builtin(args []string) bool {
 				a.set(aliasKey(name), scalar(text))
 			}
 		}
+	case "hash":
+		a.hash(rest)
 	case "break", "continue", "return":
 		a.jumps++
 	case "--":
@@ -93,6 +95,16 @@ func (a *analysis) trap(args []string) {
 	if operands := withoutSeparator(args[1:]); len(operands) > 1 && !strings.HasPrefix(operands[0], "-") {
 		a.subshell(func() { a.source(operands[0]) })
 		a.traps = append(a.traps, operands[0])
+	}
+}
+
+// hash follows "hash -p PROGRAM NAME", which works much as an alias does.
+func (a *analysis) hash(args []string) {
+	parsed := getopt.Spec("p=").Leading(args)
+	if program, ok := parsed.Value("p"); ok {
+		for _, name := range parsed.Operands {
+			a.set(aliasKey(name), scalar(quoteAll([]string{program})))
+		}
 	}
 }
 

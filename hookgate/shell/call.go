@@ -179,6 +179,7 @@ func (a *analysis) execute(args []string) {
 			if git, ok := ParseGit(args); ok {
 				a.git(git)
 			} else {
+				a.handOver(name, args[1:])
 				a.produce(name, args[1:])
 			}
 		}

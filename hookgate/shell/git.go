@@ -31,8 +31,15 @@ func ParseGit(args []string) (Git, bool) {
 	parsed := gitOptions.Leading(args[1:])
 	git := Git{Options: parsed.Options}
 	// In "git $OPTIONS status" the subcommand is plain to see.
-	if rest := parsed.Operands; len(rest) > 1 && rest[0] == Unknown && inspects(rest[1]) {
-		git.Options, parsed.Operands = append(git.Options, getopt.Option{Name: Unknown}), rest[1:]
+	if rest := parsed.Operands; len(rest) > 1 && opaque(rest[0]) {
+		for len(rest) > 0 && opaque(rest[0]) {
+			rest = rest[1:]
+		}
+		after := gitOptions.Leading(rest)
+		if len(after.Operands) > 0 && unmistakable(after.Operands[0]) {
+			git.Options = slices.Concat(git.Options, []getopt.Option{{Name: Unknown}}, after.Options)
+			parsed.Operands = after.Operands
+		}
 	}
 	if parsed.Has("help", "version") {
 		git.Subcommand = "help"
@@ -42,10 +49,16 @@ func ParseGit(args []string) (Git, bool) {
 	return git, true
 }
 
-// inspects reports whether word is a subcommand that only reads, and is no
-// likely name for a branch or a remote.
-func inspects(word string) bool {
-	return slices.Contains([]string{"status", "log", "diff", "show", "blame", "grep", "describe", "ls-files", "rev-parse", "rev-list"}, word)
+// unmistakable reports whether word is a subcommand, and no likely name for a
+// branch, a remote or a file, nor a verb of git stash that changes anything.
+func unmistakable(word string) bool {
+	switch word {
+	case "status", "log", "diff", "show", "blame", "grep", "describe", "ls-files", "ls-tree", "ls-remote",
+		"rev-parse", "rev-list", "merge-base", "cat-file", "for-each-ref", "show-ref", "shortlog", "reflog",
+		"fetch", "pull", "clone", "add", "commit", "checkout", "switch", "worktree", "submodule", "gc":
+		return true
+	}
+	return false
 }
 
 // Settings returns the settings given with -c, their names in lower case.

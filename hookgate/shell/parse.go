@@ -31,6 +31,12 @@ func (a *analysis) source(texts ...string) {
 	}
 }
 
+// attempt follows text that need not be shell source, as far as it is.
+func (a *analysis) attempt(text string) {
+	stmts, _ := a.statements(text)
+	a.subshell(func() { a.list(stmts) })
+}
+
 // readings returns text, and what else a shell might take it to be.
 func readings(text string) []string {
 	texts := []string{text}

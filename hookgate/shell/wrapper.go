@@ -25,8 +25,8 @@ const (
 type wrapping struct {
 	role role
 	// options need list only those that take a value or are named below. One
-	// named "command" holds shell source, and one named "query" means that
-	// nothing is run.
+	// named "command" holds shell source, one named "query" means that
+	// nothing is run, and one named "joined" acts as that field does.
 	options getopt.Spec
 	// verbs holds the subcommands that run a command, if the program has any.
 	verbs string
@@ -44,7 +44,9 @@ type wrapping struct {
 
 func wrappingOf(name string) (w wrapping, ok bool) {
 	switch name {
-	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "nocorrect", "winpty", "entr":
+	case "builtin", "nohup", "setsid", "busybox", "chronic", "unbuffer", "noglob", "nocorrect", "winpty":
+	case "entr":
+		w.options = "s|joined"
 	case "command":
 		w.options = "v|V|query"
 	case "exec":
@@ -68,7 +70,7 @@ func wrappingOf(name string) (w wrapping, ok bool) {
 	case "xcrun":
 		w.options = "sdk= toolchain= f|find|query"
 	case "watchexec":
-		w = wrapping{role: acting, options: "e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal= shell="}
+		w = wrapping{role: acting, options: "e|exts= w|watch= i|ignore= f|filter= d|debounce= s|signal= shell= n|exec", joined: true}
 	case "perf":
 		w = wrapping{role: acting, verbs: "stat record trace", options: "e|event= o|output= r|repeat= F|freq= p|pid= call-graph="}
 	case "unshare":
@@ -148,7 +150,7 @@ func (a *analysis) wrapper(name string, args []string) bool {
 	if split, ok := parsed.Value("split-string"); ok {
 		at := slices.IndexFunc(args, func(word string) bool { return strings.HasSuffix(word, split) })
 		source, hasSource = "env "+split+" "+quoteAll(args[at+1:]), true
-	} else if w.joined && !hasSource && !parsed.Has("exec") {
+	} else if (w.joined || parsed.Has("joined")) && !hasSource && !parsed.Has("exec") {
 		source, hasSource = strings.Join(inner, " "), true
 	} else if len(inner) == 0 && !hasSource && (name == "su" || parsed.Has("shell")) {
 		inner = []string{"sh"}
@@ -212,6 +214,7 @@ func (a *analysis) environment(args []string) []string {
 			break
 		}
 		if syntax.ValidName(name) {
+			a.prompt(name, text)
 			a.set(name, scalar(text))
 			a.exported[name] = true
 		}
