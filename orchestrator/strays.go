@@ -50,6 +50,6 @@ func (e *Engine) setAside(ctx context.Context, run string) error {
 		}
 	}
 	aside := fmt.Sprintf("%s.stray.%d", dir, time.Now().UnixMilli())
-	e.Log.Warn("the ledger does not know this run; its files are kept in "+aside, "run", run)
+	e.Log.Warn(fmt.Sprintf("the ledger does not know run %s; its files are kept in %s", run, aside))
 	return os.Rename(string(dir), aside)
 }

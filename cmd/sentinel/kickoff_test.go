@@ -51,7 +51,7 @@ func TestThoroughKickoffInstallsCpitdOnlyIfAllowed(t *testing.T) {
 }
 
 func TestStopLeavesAKickoffItsAgentUnlessNow(t *testing.T) {
-	r := setUp(t, noTests)
+	r := setUp(t, noTests, `{"sentinel.max_concurrent_agents": 1}`)
 	r.Agent("hold go; fix")
 	underADaemon := func(runs int) *rig.Process {
 		r.Sentinel("run", "--detach", "--speed", "200")
@@ -60,11 +60,17 @@ func TestStopLeavesAKickoffItsAgentUnlessNow(t *testing.T) {
 		return kickoff
 	}
 	kickoff := underADaemon(1)
+	running := r.Signal(0).ID
+	queued := r.Background(r.Command(t.Context(), "kickoff", "Write another"))
+	waiting := r.AwaitSignal(0, "the second task", func(s rig.Signal) bool { return s.ID != running }).ID
 	r.Sentinel("stop", "--now")
-	equal(t, "the kickoff failed", kickoff.Wait() != nil, true)
-	contains(t, "its message", kickoff.Output(), "was stopped")
+	for _, kickoff := range []*rig.Process{kickoff, queued} {
+		equal(t, "the kickoff failed", kickoff.Wait() != nil, true)
+		contains(t, "its message", kickoff.Output(), "was stopped")
+	}
 	equal(t, "runs", len(r.Runs()), 1)
-	r.Sentinel("cancel", r.Signal(0).ID)
+	r.Sentinel("cancel", running)
+	r.Sentinel("cancel", waiting)
 
 	kickoff = underADaemon(2)
 	r.Sentinel("stop")

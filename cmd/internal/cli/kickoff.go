@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -11,8 +12,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
-	"sentinel/dispatch/verdict"
 	"sentinel/internal/config"
 	"sentinel/internal/timer"
 	"sentinel/orchestrator"
@@ -120,6 +121,8 @@ type kickoff struct {
 	host
 	shown progress
 	doing atomic.Pointer[string]
+	// began is the last event before the errand.
+	began uint64
 }
 
 // work cancels the errand if it is interrupted.
@@ -128,6 +131,7 @@ func (k *kickoff) work(ctx context.Context, errand orchestrator.Errand) (result 
 	if err != nil {
 		return result, err
 	}
+	k.began = before.Seq
 	if errand.Repo == before.Global.Repos[""].Name {
 		errand.Repo = "" // a task may name the checkout's own
 	}
@@ -135,7 +139,7 @@ func (k *kickoff) work(ctx context.Context, errand orchestrator.Errand) (result 
 	if t.ID, err = control.Kickoff.Call(ctx, t.dir, errand); err != nil {
 		return result, err
 	}
-	events := &feed{dir: t.dir, page: journal.Page{Signal: t.ID, After: before.Seq}, use: narrator(k.shown.screen, status.Routine)}
+	events := &feed{dir: t.dir, page: journal.Page{Signal: t.ID, After: k.began}, use: narrator(k.shown.screen, status.Routine)}
 	if result, err = k.see(ctx, t, events); ctx.Err() == nil {
 		return result, err
 	}
@@ -168,14 +172,11 @@ func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.
 		case t.Settled():
 			return view, fmt.Errorf("%s %s: %s%s", t.ID, t.Phase, t.Reason,
 				only(t.Phase == core.Failed, fmt.Sprintf("\n`sentinel show %s` has the evidence, and `sentinel logs %[1]s` the transcript", t.ID)))
-		case t.Phase == core.Queued && p.Daemon == nil && lastAttempt(view).Outcome == verdict.Cancelled:
-			// Taking the engine over would undo `stop --now`.
-			return view, errStopped
 		case t.Phase == core.Queued && (t.Claim.Holder != "" || g.Pause.Holds(k.now()) || !g.Cap.Until.IsZero()):
 			return view, fmt.Errorf("%s cannot start: %s. It stays queued for the next run or kickoff; `sentinel cancel %[1]s` drops it", t.ID, view.Reason)
 		}
 		if p.Daemon == nil {
-			if _, err := k.ensure(ctx); err != nil {
+			if err := k.takeOver(ctx); err != nil {
 				return view, err
 			}
 		}
@@ -183,4 +184,22 @@ func (k *kickoff) see(ctx context.Context, t target, events *feed) (view status.
 			return view, err
 		}
 	}
+}
+
+// takeOver runs the engine once the last one has gone, unless that would start
+// the agents that `stop --now` has ended, this errand's or another's.
+func (k *kickoff) takeOver(ctx context.Context) error {
+	since := feed{dir: k.project.Dir, page: journal.Page{After: k.began}, use: func(lines []byte) error {
+		for line := range bytes.Lines(lines) {
+			if gjson.GetBytes(line, "type").Str == new(core.RunStopping).Type() {
+				return errStopped
+			}
+		}
+		return nil
+	}}
+	if err := since.catchUp(ctx); err != nil {
+		return err
+	}
+	_, err := k.ensure(ctx)
+	return err
 }
