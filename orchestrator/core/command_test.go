@@ -192,6 +192,8 @@ func (s *stage) rival(id string, issue int, deed string) {
 		return
 	case "succeeded":
 		ending.Pull = 100 + issue
+	case "replaced":
+		ending.Pull, ending.Outcome = 200+issue, "succeeded"
 	case "answered":
 		ending = s.claims[id].Finished.Ending
 		ending.Review, ending.LastReview = ending.Review+1, s.lastID

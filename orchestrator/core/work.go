@@ -13,7 +13,7 @@ func (s *Signal) inherit(left claim.Trace) {
 		return
 	}
 	if s.LastReview = left.LastReview; left.Pull != s.Pull.Number {
-		s.Pull = Pull{Number: left.Pull}
+		s.Pull, s.Head = Pull{Number: left.Pull}, Head{} // the head was on an earlier one's branch
 	}
 }
 
