@@ -2,26 +2,22 @@ package hookgate
 
 import (
 	"cmp"
-	"os"
 	"strings"
 
 	"sentinel/hookgate/channel"
 	"sentinel/hookgate/dialect"
 	"sentinel/hookgate/journal"
-	"sentinel/internal/redact"
-	"sentinel/internal/text"
 )
 
 // recordDenial reports a refusal. The refusal stands even if that fails.
 func (g *gate) recordDenial(c dialect.Call, reason string) {
+	refused, reason := maskTyped(subject(c), channel.MaxSubject), maskTyped(reason, channel.MaxText)
 	if g.role == dispatched {
-		_ = channel.Send(g.channel, channel.Message{
-			Kind: channel.Denial, Subject: mask(subject(c), channel.MaxSubject), Text: mask(reason, channel.MaxText),
-		})
+		_ = channel.Send(g.channel, channel.Message{Kind: channel.Denial, Subject: refused, Text: reason})
 		return
 	}
 	if g.Gate.InterventionTracking {
-		_ = g.record(journal.Entry{Type: journal.Denial, Issue: journal.ActiveIssue(g.root), Agent: string(c.Agent), Subject: subject(c), Text: reason})
+		_ = g.record(journal.Entry{Type: journal.Denial, Issue: journal.ActiveIssue(g.root), Agent: string(c.Agent), Subject: refused, Text: reason})
 		_ = g.journal.Update(c.Session, func(s *journal.Session) { s.Started = true })
 	}
 }
@@ -36,7 +32,7 @@ func (g *gate) recordSteering(c dialect.Call) {
 		what = "interrupt"
 	}
 	_ = g.record(journal.Entry{
-		Type: journal.Steering, Issue: journal.ActiveIssue(g.root), Agent: string(c.Agent), Subject: what, Text: mask(subject(c), channel.MaxSubject),
+		Type: journal.Steering, Issue: journal.ActiveIssue(g.root), Agent: string(c.Agent), Subject: what, Text: maskTyped(subject(c), channel.MaxSubject),
 	})
 }
 
@@ -54,18 +50,4 @@ func subject(c dialect.Call) string {
 		return c.Uses[0].Command
 	}
 	return strings.TrimSpace(c.Tool + " " + c.Uses[0].Path)
-}
-
-// mask hides secrets in s, and then cuts it to limit bytes. The other order
-// would leave the start of a secret that straddles the limit.
-func mask(s string, limit int) string {
-	const longestSecret = 16 << 10
-	var secrets []string
-	for _, pair := range os.Environ() {
-		name, value, _ := strings.Cut(pair, "=")
-		if redact.SecretName(name) {
-			secrets = append(secrets, value)
-		}
-	}
-	return text.Cut(redact.New(secrets...).String(text.Cut(s, limit+longestSecret)), limit)
 }

@@ -57,15 +57,15 @@ func TestInterventionsAreLoggedWithSecretsMasked(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1B2", 9)
 	t.Setenv("DEPLOY_PASSWORD", "correct-horse")
 	p.send("claude-UserPromptSubmit", "prompt", "the opening task").silent()
-	p.bash("git push https://" + token + "@example.test/r correct-horse").blocks("git push")
-	p.send("claude-UserPromptSubmit", "prompt", "no, use \x1b]0;x\a correct-horse").silent()
+	p.bash("git push https://" + token + "@example.test/r correct-horse --password battery").blocks("git push")
+	p.send("claude-UserPromptSubmit", "prompt", "no, use \x1b]0;x\a correct-horse, password: staple").silent()
 	p.send("claude-UserPromptSubmit", "prompt", "<task-notification>done").silent()
 	interrupt, err := sjson.Set(p.payload("claude-PostToolUseFailure-Bash"), "is_interrupt", true)
 	must(t, err)
 	p.run(interrupt).silent()
 
 	log := p.run("", "log").prints("denial   git push").prints("no, use").prints("steering interrupt").stdout
-	for _, hidden := range []string{token, "correct-horse", "opening task", "task-notification", "\x1b"} {
+	for _, hidden := range []string{token, "correct-horse", "battery", "staple", "opening task", "task-notification", "\x1b"} {
 		if strings.Contains(log+p.read(".crosslink/.hookgate/interventions.jsonl"), hidden) {
 			t.Errorf("the log shows %q:\n%s", hidden, log)
 		}
