@@ -26,12 +26,7 @@ func TestFinishedWorkOutlastsAFullDisk(t *testing.T) {
 			t.Parallel()
 			f := setUp(t, tally+"; "+fix+"; "+c.agent)
 			f.job.Config.Commands.Test = []string{c.check}
-			if err := os.MkdirAll(f.options.StateDir, 0o700); err != nil {
-				t.Fatal(err)
-			}
-			// The runs of this daemon are on a small disk, in its own mount namespace.
-			runs := filepath.Join(f.options.StateDir, "runs")
-			d := f.daemon(id, testenv.Tool(t, "bwrap"), "--die-with-parent", "--dev-bind", "/", "/", "--size", "9000000", "--tmpfs", runs)
+			d, runs := f.daemonOnASmallDisk()
 			f.until("the run holds", func() bool { return exists(filepath.Join(f.shared, "holding")) })
 			ballast := fmt.Sprintf("/proc/%d/root%s/ballast", d.pid, runs)
 			if err := os.WriteFile(ballast, make([]byte, 10<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
@@ -44,12 +39,31 @@ func TestFinishedWorkOutlastsAFullDisk(t *testing.T) {
 			})
 			_ = os.Remove(ballast) // the disk ends with the daemon
 
-			var v verdict.Verdict
-			if err := errors.Join(json.NewDecoder(d.output).Decode(&v), d.Wait()); err != nil {
-				t.Fatal(err)
-			}
-			f.expect(v, verdict.Succeeded, "")
+			f.expect(f.verdictOf(d), verdict.Succeeded, "")
 			f.expectStarts(1)
 		})
 	}
+}
+
+func TestARunThatFillsTheDiskDoesNotWaitForItself(t *testing.T) {
+	t.Parallel()
+	f := setUp(t, fix+"; head -c 9999999 /dev/zero >runaway.log; true")
+	d, _ := f.daemonOnASmallDisk()
+	f.expect(f.verdictOf(d), verdict.Infrastructure, verdict.Disk)
+}
+
+// daemonOnASmallDisk gives the folder runs a disk in the daemon's own mount namespace.
+func (f *fixture) daemonOnASmallDisk() (d daemonProcess, runs string) {
+	if err := os.MkdirAll(f.options.StateDir, 0o700); err != nil {
+		f.t.Fatal(err)
+	}
+	runs = filepath.Join(f.options.StateDir, "runs")
+	return f.daemon(id, testenv.Tool(f.t, "bwrap"), "--die-with-parent", "--dev-bind", "/", "/", "--size", "9000000", "--tmpfs", runs), runs
+}
+
+func (f *fixture) verdictOf(d daemonProcess) (v verdict.Verdict) {
+	if err := errors.Join(json.NewDecoder(d.output).Decode(&v), d.Wait()); err != nil {
+		f.t.Fatal(err)
+	}
+	return v
 }

@@ -36,7 +36,7 @@ func (p *Pool) Sweep(keep func(id string) bool, limits config.Retention) error {
 		if run.ended {
 			err = errors.Join(err, run.dir.Tidy())
 		}
-		leftovers[i].bytes = sizeOf(string(run.dir))
+		leftovers[i].bytes = folder.Size(string(run.dir))
 		total += leftovers[i].bytes
 	}
 	slices.SortFunc(leftovers, func(a, b leftover) int { return a.lastActive.Compare(b.lastActive) })
@@ -78,7 +78,7 @@ func (p *Pool) survey(keep func(id string) bool) (leftovers []leftover, busy boo
 // and removing them are slow, and a run that lost its caches would fail its checks.
 func (p *Pool) capCaches(keep func(id string) bool, maxBytes int64) (err error) {
 	cache, dropped := filepath.Join(p.stateDir, "cache"), filepath.Join(p.stateDir, "cache.dropped")
-	if maxBytes > 0 && sizeOf(cache) > maxBytes {
+	if maxBytes > 0 && folder.Size(cache) > maxBytes {
 		if _, busy, _ := p.survey(keep); !busy {
 			err = os.Rename(cache, dropped)
 		}
@@ -88,18 +88,6 @@ func (p *Pool) capCaches(keep func(id string) bool, maxBytes int64) (err error) 
 
 // abandonedAfter is when a run with neither a runner nor a verdict is given up.
 const abandonedAfter = time.Hour
-
-func sizeOf(tree string) (bytes int64) {
-	_ = filepath.WalkDir(tree, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				bytes += info.Size()
-			}
-		}
-		return nil
-	})
-	return bytes
-}
 
 // CancelAll ends every live run.
 func (p *Pool) CancelAll() (err error) {

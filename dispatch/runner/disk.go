@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/folder"
 	"sentinel/internal/timer"
 )
 
@@ -14,7 +15,7 @@ const (
 	// fullBytes is the free space below which a write may well have failed.
 	fullBytes  = 4 << 20
 	spaceCheck = 100 * time.Millisecond
-	// diskTries gives up on a step that fills the disk by itself.
+	// diskTries gives up on a step that fills the disk by itself, and then frees it.
 	diskTries = 3
 )
 
@@ -44,6 +45,10 @@ func (r *run) awaitSpace(ctx context.Context, bytes int64) {
 		return
 	}
 	r.starved = true
+	// A run that filled the disk would wait for itself, and hold up all others.
+	if folder.Size(r.dir.Work()) > r.room/2 {
+		return
+	}
 	r.notify(verdict.Notice{Kind: verdict.Warned, Text: "the disk is full; the agent's finished work waits until you free some space"})
 	for r.lacks(bytes) && timer.Sleep(ctx, spaceCheck) == nil {
 	}

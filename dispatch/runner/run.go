@@ -70,7 +70,9 @@ type run struct {
 	tests   []string
 	// uncaptured is set while the workspace may hold work that no commit does.
 	uncaptured bool
-	// starved is set once the run has had to wait for disk space.
+	// room is the disk space that was free at the start, and starved is set once
+	// it has run out.
+	room    int64
 	starved bool
 }
 
@@ -130,7 +132,10 @@ func (r *run) carryOut(ctx context.Context) verdict.Verdict {
 }
 
 // work sets the verdict's outcome, or returns an error of infrastructure.
-func (r *run) work(ctx context.Context) error {
+func (r *run) work(ctx context.Context) (err error) {
+	if r.room, err = r.dir.FreeBytes(); err != nil {
+		return err
+	}
 	if err := r.prepare(ctx); err != nil {
 		return err
 	}
