@@ -67,7 +67,8 @@ func (l layout) showSystem(env environ.Map) {
 // that l hides still hidden.
 func (l layout) forProgram(path string) layout {
 	bare := layout{}
-	bare.showMatches("", append([]string{path}, programPaths...))
+	// On some systems sh is a link through /etc/alternatives.
+	bare.showMatches("", append([]string{path, "/usr/bin/sh", "/bin/sh"}, programPaths...))
 	for place, m := range l {
 		if m.kind == hidden || m.kind == masked {
 			bare[place] = m
