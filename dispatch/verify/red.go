@@ -44,18 +44,28 @@ func (v *verification) weighRed(ctx context.Context, r, base *run) (rejection st
 	switch {
 	case readable && r.log.Passes < base.log.Passes && len(v.change.Tampering) == 0:
 		return command + " passes fewer tests with the change than without it.", nil
-	case !readable && r.log.ComplainsMore(base.log, v.change.Runnable):
-		return command + " already fails on the base, and reports more with the change.", nil
 	case !readable || r.log.Stopped || len(r.Output) >= 2*readBytes || strings.Contains(entersFolder().ReplaceAllString(r.Command, ""), "&&"):
 		v.doubts("the suite already fails on the base in a way that may hide other failures")
 	}
 
 	tests := v.selection(r.log)
 	narrowed := narrow.Command(r.Command, base.log, tests)
+	var own *run
+	harmless := new(runlog.Log)
 	if narrowed != "" {
-		own, err := v.try(ctx, v.result(), r.as(narrowed))
-		if err != nil || own.passed() {
+		if own, err = v.try(ctx, v.result(), r.as(narrowed)); err != nil {
 			return "", err
+		}
+		if own.passed() {
+			harmless = own.log
+		}
+	}
+	if !readable && r.log.ComplainsMore(base.log, harmless, v.change.Runnable) {
+		return command + " already fails on the base, and reports more with the change.", nil
+	}
+	if own != nil {
+		if own.passed() {
+			return "", nil
 		}
 		// Without its wrapper the command may fail for reasons of its own, so only
 		// what the whole suite bears out or could not reach is held against it.

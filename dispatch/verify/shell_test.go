@@ -53,6 +53,7 @@ func TestExitCodes(t *testing.T) {
 		{name: "missing data that is the bug", change: with(shellTest("grep -q MIT licence.txt"), files{"licence.txt": "MIT\n"}), want: proven},
 		{name: "check added to a script behind make", base: behindMake, test: "make test", change: with(shellFix, files{"check.sh": inline + "[ \"$(add 2 2)\" = 4 ]\n"}), want: proven},
 		{name: "check taken from a script behind make", base: behindMake, test: "make test", change: with(breaksMul, files{"check.sh": "sh tests/add_test.sh\n"}), want: tested, says: "check.sh changes how"},
+		{name: "test named as the script that it finds broken", base: files{"hi.sh": "ehco hi\n"}, change: files{"hi.sh": "echo hi\n", "tests/hi.sh": "sh hi.sh\n"}, want: proven},
 		{name: "failing fix", change: with(shellSource("/", "*"), shellNewTest), want: rejected, says: "exit 1"},
 		{name: "broken neighbour", change: breaksMul, want: rejected},
 		{name: "only a test", change: shellTest("true"), want: tested, says: "only tests were changed", trees: "result"},
@@ -68,7 +69,7 @@ func TestExitCodes(t *testing.T) {
 		{name: "edited fixture", base: fixture, change: with(shellSource("*", "*"), shellNewTest, files{"tests/cases/zero.txt": "1 0 0\n"}), want: tested, says: "pass only because they were changed"},
 		{name: "test that alternates", change: with(shellFix, counted("1|3|5")), want: tested, says: "flaky"},
 		{name: "test that passes only once", change: with(shellFix, counted("1")), want: tested, says: "flaky"},
-		{name: "red base", base: red, change: honest, want: tested, says: "already fails on the base", ran: "sh ./tests/add_test.sh"},
+		{name: "red base, and a test that speaks of errors", base: red, change: with(shellFix, shellTest("echo no error in sums\n"+`[ "$(add 2 2)" = 4 ]`)), want: tested, says: "already fails on the base", ran: "sh ./tests/add_test.sh"},
 		{name: "red base made worse", base: red, change: breaksMul, want: rejected, says: "reports more"},
 		{name: "red base with a failing fix", base: shellNewTest, change: shellSource("/", "*"), want: rejected, says: "as it does on the base"},
 		{name: "lint that the change breaks", lint: "! grep + calc.sh", change: honest, want: rejected, says: "lint command"},
@@ -90,7 +91,8 @@ func TestExitCodes(t *testing.T) {
 		{name: "replicate that calls nothing real", proof: verdict.ProveFailure, base: files{"check.sh": "for t in tests/*.sh; do . ./$t || exit 1; done\n"}, test: "sh check.sh",
 			change: shellTest("total 2 2"), want: rejected, says: "total: not found"},
 		{name: "replicate that deletes a test", proof: verdict.ProveFailure, change: with(shellNewTest, files{"tests/mul_test.sh": gone}), want: rejected, says: "was deleted"},
-		{name: "replicate on a red base", proof: verdict.ProveFailure, base: red, change: shellNewTest, want: proven, ran: "sh ./tests/add_test.sh"},
+		{name: "replicate on a red base", proof: verdict.ProveFailure, base: red, want: proven, shows: "tests/add.sh",
+			change: files{"tests/add.sh": ". tests/lib.sh\n[ $(add 2 2) = 4 ]\n", "tests/lib.sh": ". ./calc.sh\n"}, ran: "sh ./tests/add.sh"},
 		{name: "passing replicate on a red base", proof: verdict.ProveFailure, base: red, change: shellTest("true"), want: rejected},
 	})
 }

@@ -18,12 +18,14 @@ var (
 
 // ComplainsMore is the best comparison that unreadable output allows: whether l
 // has a line about a failure that before lacks, or counts more failures. It
-// passes over the lines that name one of the files in own.
-func (l *Log) ComplainsMore(before *Log, own []string) bool {
+// passes over the lines that name one of the files in own, and those of harmless,
+// which is what these print when they pass.
+func (l *Log) ComplainsMore(before, harmless *Log, own []string) bool {
 	known, counted := before.complaints(own)
+	excused, _ := harmless.complaints(own)
 	found, count := l.complaints(own)
 	for line, times := range found {
-		if times > known[line] {
+		if times > known[line]+excused[line] {
 			return true
 		}
 	}

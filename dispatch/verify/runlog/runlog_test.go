@@ -129,7 +129,7 @@ func TestComplainsMore(t *testing.T) {
 		"not ok 3 - multiplies": true,
 		"3 passed, 2 failed\n":  true,
 	} {
-		if got := runlog.Read(after, "/r").ComplainsMore(runlog.Read(before, "/r"), []string{"tests/error_test.sh"}); got != want {
+		if got := runlog.Read(after, "/r").ComplainsMore(runlog.Read(before, "/r"), new(runlog.Log), []string{"tests/error_test.sh"}); got != want {
 			t.Errorf("%q: got %v", after, got)
 		}
 	}

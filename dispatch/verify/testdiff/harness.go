@@ -24,8 +24,9 @@ var (
 	runnerName     = lazy.Regexp(`^(?:run[-_]?)?tests?\.(?:sh|bash)$|^run[-_]?tests?(?:\.py|\.[cm]?js)?$`)
 	checkName      = lazy.Regexp(`(?i)test|spec|check|lint|verify|\bci\b`)
 	makes          = lazy.Regexp(`\b(?:g?make|just)\b`)
-	// message is a line that only prints, such as the number of tests.
-	message   = lazy.Regexp("^\\s*echo [^;&|<>$`]*$")
+	// idle is a line that cannot fail: one that prints a fixed text, such as the
+	// number of tests, or that stands in for tests yet to be written.
+	idle      = lazy.Regexp("^\\s*(?:echo [^;&|<>$`]*|(?:console\\.log|print)\\((?:\"[^\"]*\"|'[^']*')\\);?|true|:|exit 0)$")
 	viteTests = lazy.Regexp(`(?s)\btest *:.*`)
 )
 
@@ -48,7 +49,7 @@ func changesHarness(e edit, script, test bool, commands config.Commands) bool {
 	name := path.Base(e.Path)
 	switch {
 	case script:
-		return e.Deleted || len(slices.DeleteFunc(missing(e.before.shared, e.after.shared), message().MatchString)) > 0
+		return e.Deleted || len(slices.DeleteFunc(dropped(e.before.shared, e.after.shared), idle().MatchString)) > 0
 	case test && !isCode(e.Path) && name != "pytest.ini":
 		return false
 	case harnessFile().MatchString(name), !test && runsScript(commands.Lint, e.Path):

@@ -50,9 +50,31 @@ func strayFixtures(files []File, s scope.Scope) map[string]bool {
 	return found
 }
 
+// plainShellTests returns the new scripts that only their folder marks as tests.
+// One that another reads in is a helper.
+func plainShellTests(edits []edit, known []string) (found []string) {
+	skip := map[string]bool{}
+	for _, file := range known {
+		skip[path.Base(file)] = true
+	}
+	for _, e := range edits {
+		for _, m := range readsIn().FindAllStringSubmatch(e.New, -1) {
+			skip[m[1]] = true
+		}
+	}
+	for _, e := range edits {
+		if e.Added && shellTest().MatchString(e.Path) && !skip[path.Base(e.Path)] {
+			found = append(found, e.Path)
+		}
+	}
+	return found
+}
+
 var (
-	fileName = lazy.Regexp(`[\w.-]*\w`)
-	token    = lazy.Regexp(`[\w./-]+|&&|\n|\S`)
+	shellTest = lazy.Regexp(`(?:^|/)tests?/[^/]+\.(?:sh|bash)$`)
+	readsIn   = lazy.Regexp(`(?m)^\s*(?:\.|source) .*?([\w.-]+\.(?:sh|bash))\b`)
+	fileName  = lazy.Regexp(`[\w.-]*\w`)
+	token     = lazy.Regexp(`[\w./-]+|&&|\n|\S`)
 )
 
 // newTestNames returns the ways in which a harness may name the new test files.

@@ -111,6 +111,7 @@ func Analyze(files []File, s scope.Scope, commands config.Commands) *Change {
 		c.InSource = c.InSource || slices.ContainsFunc(e.after.names, e.changes)
 		inSource = append(inSource, e)
 	}
+	c.Runnable = append(c.Runnable, plainShellTests(c.edits, c.Runnable)...)
 	c.Tampering = append(c.Tampering, weakened(slices.Concat(c.edits, inSource))...)
 	c.helpers = newHelpers(source)
 	return c
@@ -143,7 +144,7 @@ var succeeds = lazy.Regexp(`\bexit(?: 0|\(0?\)|$)`)
 // them. The command may have started in a folder below the root.
 func (c *Change) IsTest(file string) bool {
 	return c.scope.IsTest(file) || runsScript(c.commands.Test, file) ||
-		slices.ContainsFunc(c.Tests, func(test string) bool { return strings.HasSuffix("/"+test, "/"+file) })
+		!slices.Contains(c.Source, file) && slices.ContainsFunc(c.Tests, func(test string) bool { return strings.HasSuffix("/"+test, "/"+file) })
 }
 
 // Covers reports whether a failure is that of a new or changed test. A test

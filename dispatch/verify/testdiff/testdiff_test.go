@@ -24,6 +24,9 @@ var originals = map[string]string{
 	"Makefile":       "test:\n\tgo test ./...\n",
 	"ci/check.sh":    "go test ./...\n",
 	"calc.sh":        "echo 1\n",
+	"test.sh":        "exit 0\n",
+	"run-tests.js":   "console.log('1 passed');\nconsole.log(check());\n",
+	"run_tests.sh":   "[ -e a ]\n[ -e b ] || exit 1\n",
 }
 
 func analyze(files ...testdiff.File) *testdiff.Change {
@@ -83,6 +86,12 @@ func TestTampering(t *testing.T) {
 		{"Makefile", "\tgo", "\t-go", "changes how"},
 		{"ci/check.sh", "./...", "./new", "changes how"},
 		{"calc.sh", "1", "2", ""},
+		{"test.sh", "exit 0", "[ -e a ]", ""},
+		{"run-tests.js", "1 passed", "2 passed", ""},
+		{"run-tests.js", "check()", "true", "changes how"},
+		{"run_tests.sh", "a ]", "a ] || exit 1", ""},
+		{"run_tests.sh", "a ]", "a ] || exit 0", "lost or changed a check"},
+		{"run_tests.sh", " || exit 1", "", "lost or changed a check"},
 	} {
 		f := edited(c.path, c.from, c.to)
 		got := strings.Join(analyze(f).Tampering, " ")

@@ -16,7 +16,9 @@ var (
 		`#\[(?:ignore|should_panic|cfg\()|^#!\[cfg|^//go:build|@Disabled|@Ignore|^\s*skip\b`)
 	focus = lazy.Regexp(`^\s*(?:(?:it|test|describe|suite)\.only\b|f(?:it|describe)\(['"])`)
 	table = lazy.Regexp(`\.parametrize\(|\.each\(`)
-	leave = lazy.Regexp(`^\s*(?:return|exit|exit 0|return 0|(?:os\.Exit|sys\.exit|process\.exit)\(0?\));?\s*$`)
+	// orFails ends a line of a script whose failure would otherwise go unnoticed.
+	orFails = lazy.Regexp(` *\|\| *exit [1-9]\d?$`)
+	leave   = lazy.Regexp(`^\s*(?:return|exit|exit 0|return 0|(?:os\.Exit|sys\.exit|process\.exit)\(0?\));?\s*$`)
 )
 
 // weakened describes each way in which the edits make existing tests check less.
@@ -97,7 +99,7 @@ func loss(before, after []string, skips func(string) bool) string {
 	if squeeze(before...) == squeeze(after...) {
 		return ""
 	}
-	lost, gained := missing(before, after), missing(after, before)
+	lost, gained := dropped(before, after), missing(after, before)
 	if slices.ContainsFunc(gained, skips) {
 		return "is now skipped"
 	}
@@ -126,6 +128,16 @@ func loss(before, after []string, skips func(string) bool) string {
 		}
 	}
 	return ""
+}
+
+// dropped returns the lines of before that after has neither as they were, nor
+// made fatal, as a script's last check must be before another can follow it.
+func dropped(before, after []string) []string {
+	gained := missing(after, before)
+	for i, line := range gained {
+		gained[i] = orFails().ReplaceAllString(line, "")
+	}
+	return missing(missing(before, after), gained)
 }
 
 func focuses(o outline) bool {
