@@ -141,3 +141,18 @@ func TestAnOlderOrMissingLedgerRedoesAndReusesNothing(t *testing.T) {
 	equal(t, "runs", len(r.Runs()), 3)
 	equal(t, "the note", r.Origin.Git("show", pull(t, r).Head+":notes/1"), "fixed\nfixed")
 }
+
+func TestAnAgentEndsWithItsStateFolder(t *testing.T) {
+	r := setUp(t, noTests)
+	r.Agent("hold never")
+	n, daemon := r.Issue(rig.Fix), r.Start()
+	r.AwaitRuns(1)
+	daemon.Kill()
+	must(t, os.Rename(r.State, r.State+".lost"))
+	awaitNoPanes(r)
+	r.Agent("fix")
+	r.Once()
+	r.Sentinel("retry", "--steal", strconv.Itoa(n))
+	r.Once()
+	same(t, "attempts", outcomes(r.Signal(n)), "succeeded")
+}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -84,7 +85,7 @@ func serve(dir record.Dir) error {
 		return err
 	}
 	defer server.Close()
-	go watchForEnd(ctx, dir, stop)
+	go watchForEnd(ctx, dir, log, stop)
 
 	var handoff control.Handoff
 	select {
@@ -106,6 +107,9 @@ func serve(dir record.Dir) error {
 	r.notices.changed = server.Changed
 
 	v := r.carryOut(ctx)
+	if orphaned(dir, log) {
+		return errors.New("the run's folder is gone")
+	}
 	if dir.Finish(v) == nil {
 		return nil
 	}
@@ -114,7 +118,7 @@ func serve(dir record.Dir) error {
 	return r.store(ctx, func() error { return dir.Finish(v) })
 }
 
-func watchForEnd(ctx context.Context, dir record.Dir, stop context.CancelCauseFunc) {
+func watchForEnd(ctx context.Context, dir record.Dir, log *os.File, stop context.CancelCauseFunc) {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGINT)
 	for tick := time.Tick(markCheck); ctx.Err() == nil; {
@@ -122,11 +126,22 @@ func watchForEnd(ctx context.Context, dir record.Dir, stop context.CancelCauseFu
 		case <-signals:
 			stop(errSignalled)
 		case <-tick:
-			if dir.Cancelled() {
+			if dir.Cancelled() || orphaned(dir, log) {
 				stop(errCancelled)
 			}
 		}
 	}
+}
+
+// orphaned reports whether the run's folder has been lost with the state folder.
+// A new ledger gives the same name to another run.
+func orphaned(dir record.Dir, log *os.File) bool {
+	now, err := os.Stat(dir.Log())
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	ours, err := log.Stat()
+	return err == nil && !os.SameFile(ours, now)
 }
 
 // adopt replaces the pane's bare environment, so that the runner finds the
