@@ -31,6 +31,8 @@ func TestShapes(t *testing.T) {
 		"AKIA" + strings.Repeat("A7", 8):          "#",
 		"eyJhbGc.eyJzdWI." + body + ". Next":      "#. Next",
 		"https://me:hunter2@example.com/a@b":      "https://me:#@example.com/a@b",
+		"https://" + body + "@example.com/a":      "https://#@example.com/a",
+		"https://" + body + ":x@example.com/a":    "https://#@example.com/a",
 		"Authorization: Bearer abc123def":         "Authorization: Bearer #",
 		`MY_TOKEN="correct-horse" make`:           `MY_TOKEN="#" make`,
 		keyText + "after":                         header + "#" + footer + "\nafter",
@@ -46,6 +48,7 @@ func TestOrdinaryTextStays(t *testing.T) {
 	for _, in := range []string{
 		"task-" + body, "ghp_short", "commit " + strings.Repeat("a1", 20), "Bearer authentication failed", "GH_TOKEN=$OTHER_TOKEN",
 		"ssh://git@example.com:22/a", "http://localhost:8080/@scope", `if s == "` + header + `" {`, "x marks the spot",
+		"https://a-rather-long-host.example.com:8080/a", "https://$A_RATHER_LONG_VARIABLE_NAME@example.com",
 	} {
 		if got := New("", "x").String(in); got != in {
 			t.Errorf("%q gave %q", in, got)

@@ -88,9 +88,15 @@ func webToken(s string, start int) (span, bool) {
 	return span{start, start + len(token)}, strings.Count(token, ".") >= 2 && strings.Contains(token, ".eyJ")
 }
 
+// urlPassword also takes a user name that is too long for a person's, since git
+// hosts accept a token there.
 func urlPassword(s string, at int) (span, bool) {
+	const shortestToken = 20
 	authority := s[at:runEnd(s, at, "_-.~%!$&*+=:@")]
 	colon, host := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+	if user := strings.IndexAny(authority, ":@$"); user >= shortestToken && user <= host {
+		return span{at, at + host}, true
+	}
 	if colon < 0 || host <= colon+1 || authority[colon+1] == '$' {
 		return span{}, false
 	}
