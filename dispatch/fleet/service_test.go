@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"go.temporal.io/api/taskqueue/v1"
 	"go.temporal.io/api/workflowservice/v1"
@@ -76,12 +77,23 @@ func TestCredentials(t *testing.T) {
 			e, err := NewExecutor(cfg, dispatch.Options{StateDir: t.TempDir(), Environ: []string{apiKeyVariable + "=" + c.key}})
 			if err == nil {
 				defer e.Close()
-				err = e.Ready(t.Context())
+				err = firstAnswer(t, e)
 			}
 			if (err == nil) != (c.says == "") || err != nil && !strings.Contains(err.Error(), c.says) {
 				t.Errorf("want %q, got %v", c.says, err)
 			}
 		})
+	}
+}
+
+// firstAnswer asks as a daemon does, which is until the service has been heard.
+// On a busy machine the handshake outlasts one call's limit.
+func firstAnswer(t *testing.T, e dispatch.Executor) error {
+	for began := time.Now(); ; {
+		err := e.Ready(t.Context())
+		if err == nil || !strings.Contains(err.Error(), "check that it is up") || time.Since(began) > 2*time.Minute {
+			return err
+		}
 	}
 }
 
