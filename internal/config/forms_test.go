@@ -44,12 +44,12 @@ func TestForms(t *testing.T) {
 		"repeated key":            {shared: `{"tracking_mode": "normal", "tracking_mode": "strict"}`, warning: "the later value wins"},
 		"unknown block":           {shared: `{"agent": {"provider": "x"}}`, unknown: `hook-config.json:1:2: unknown key "agent"`},
 		"misspelled key": {
-			shared: `{"sentinel": {"max_concurent_agents": 1}}`, warning: "did you mean sentinel.max_concurrent_agents?", unknown: "max_concurent_agents",
+			shared: `{"sentinel": {"max_concurent_agents": 1}}`, warning: "did you mean sentinel.max_concurrent_agents?",
 		},
-		"misspelled block": {shared: `{"agentOverrides": {}}`, warning: "did you mean agent_overrides?", unknown: "agentoverrides"},
-		"swapped letters":  {shared: `{"sandbxo": {}}`, warning: "did you mean sandbox?", unknown: "sandbxo"},
+		"misspelled block": {shared: `{"agentOverrides": {}}`, warning: "did you mean agent_overrides?"},
+		"swapped letters":  {shared: `{"sandbxo": {}}`, warning: "did you mean sandbox?"},
 		"misplaced key": {
-			shared: `{"agent_test_commands": ["x"]}`, warning: "did you mean agent_overrides.agent_test_commands?", unknown: "agent_test_commands",
+			shared: `{"agent_test_commands": ["x"]}`, warning: "did you mean agent_overrides.agent_test_commands?",
 		},
 		"lists as strings": {
 			shared: `{"kickoff.allowed_tools": "[\"A\", \"B\"]", "agent_overrides": {"agent_test_commands": "[ -f x ]"}}`,

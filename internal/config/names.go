@@ -34,21 +34,23 @@ func inside(key, block string) bool {
 		(!strings.HasPrefix(block, prices+".") || !strings.Contains(key[len(block)+1:], "."))
 }
 
-// unknown lists the keys that nothing reads, and warns of those that look like
-// a slip for a real one.
+// unknown lists the keys that nothing reads. One that looks like a slip for a
+// real one gets a warning instead.
 func (r *reader) unknown() []string {
 	var list []string
+	count := 0
 	for i := range r.written {
 		e := &r.written[i]
 		if r.known.covers(e.name) || inside(e.name, prices) && e.value.IsObject() {
 			continue
 		}
-		if len(list) == maxUnknown {
+		if count++; count > maxUnknown {
 			return append(list, e.place()+": more unknown keys follow")
 		}
-		list = append(list, fmt.Sprintf("%s: unknown key %q is ignored", e.place(), e.name))
 		if meant := r.known.nearest(e.name); meant != "" {
-			r.warn(e, "%q is not a key; did you mean %s?", e.name, meant)
+			r.warn(e, "unknown key %q is ignored; did you mean %s?", e.name, meant)
+		} else {
+			list = append(list, fmt.Sprintf("%s: unknown key %q is ignored", e.place(), e.name))
 		}
 	}
 	return list
