@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,13 +16,14 @@ import (
 )
 
 // startOnSmallDisk starts a daemon whose state folder is a tmpfs in a mount
-// namespace of its own, and returns a path to that folder from outside.
-func startOnSmallDisk(t *testing.T, r *rig.Rig) (*rig.Process, string) {
+// namespace of its own, and returns a path to that folder from outside. A wrapper
+// is run in that namespace, with the daemon's command as its arguments.
+func startOnSmallDisk(t *testing.T, r *rig.Rig, wrapper ...string) (*rig.Process, string) {
 	t.Helper()
 	must(t, os.Mkdir(r.State, 0o700))
 	cmd := r.Command(context.Background(), "run", "--speed", "100")
 	cmd.Path = testenv.Tool(t, "bwrap")
-	cmd.Args = append([]string{"bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--size", "200000000", "--tmpfs", r.State}, cmd.Args...)
+	cmd.Args = slices.Concat([]string{"bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--size", "200000000", "--tmpfs", r.State}, wrapper, cmd.Args)
 	daemon := r.Background(cmd)
 	r.Until("the daemon answers", func() bool { return r.Status().Daemon != nil || daemon.Exited() })
 	if daemon.Exited() {
@@ -101,7 +103,9 @@ func TestAFullDiskKeepsNoOperatorWaiting(t *testing.T) {
 	r := setUp(t, noTests)
 	r.Agent("hold never")
 	r.Issue(rig.Fix)
-	daemon, state := startOnSmallDisk(t, r)
+	// stop reads the ledger once the daemon has gone, so it must see the same disk.
+	const stopWhenTold = `"$@" & until [ -e "$0/stop" ]; do sleep 0.1; done; sentinel stop --now && wait $!`
+	daemon, state := startOnSmallDisk(t, r, "sh", "-c", stopWhenTold, r.Shared)
 	r.AwaitRuns(1)
 	fill(t, state)
 	r.GitHub.AddIssue(githubtest.Issue{Title: "Long", Body: strings.Repeat("😀", 65000), Labels: []string{rig.Fix}})
@@ -110,7 +114,7 @@ func TestAFullDiskKeepsNoOperatorWaiting(t *testing.T) {
 		out, _ := r.Try(command)
 		contains(t, command, out, "free some disk space")
 	}
-	r.Sentinel("stop", "--now")
+	r.Release("stop")
 	must(t, daemon.Wait())
 	awaitNoPanes(r)
 }

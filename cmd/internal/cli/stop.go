@@ -63,8 +63,9 @@ func (a *app) stop(ctx context.Context, now bool) error {
 		fmt.Fprintf(a.out, "Agents left running, for the next `sentinel run` to adopt: %d.\n", len(live))
 		return nil
 	}
+	// A full disk must not keep the agents alive. The next daemon finds them cancelled.
 	if _, err := control.Interrupt.Call(ctx, dir, core.Interrupt{}); err != nil {
-		return err
+		a.warn("the stop could not be recorded: " + err.Error())
 	}
 	fmt.Fprintf(a.out, "Agents stopped: %d.\n", len(live))
 	return a.endRuns(dir, live...)
