@@ -48,14 +48,16 @@ func BenchmarkRead(b *testing.B) {
 	}
 }
 
-// BenchmarkWholeLedger times the commands that read every event.
+// BenchmarkWholeLedger times the commands that read every event, or all since some time.
 func BenchmarkWholeLedger(b *testing.B) {
 	r := rig.New(b)
 	writeHistory(b, r)
 	scratch := b.TempDir()
 	read := "cat " + statedir.Dir(r.State).Ledger()
 	b.Run("verify", func(b *testing.B) { timeCommand(b, r, "ledger verify", read) })
-	b.Run("status --at", func(b *testing.B) { timeCommand(b, r, "status --at 1s", read) })
+	for _, age := range []string{"1s", "200d"} {
+		b.Run("status --at "+age, func(b *testing.B) { timeCommand(b, r, "status --at "+age, read) })
+	}
 	b.Run("export", func(b *testing.B) { timeCommand(b, r, "ledger export", read) })
 	b.Run("backup", func(b *testing.B) {
 		for b.Loop() {
