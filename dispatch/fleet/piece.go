@@ -57,12 +57,3 @@ func (p piece) writeTo(path string, limit int64) error {
 	_, err = file.WriteAt(p.Data, p.At)
 	return errors.Join(err, file.Close())
 }
-
-// sizeOf is zero for a file that does not exist.
-func sizeOf(path string) int64 {
-	info, err := os.Stat(path)
-	if err != nil {
-		return 0
-	}
-	return info.Size()
-}

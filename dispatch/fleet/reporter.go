@@ -8,6 +8,7 @@ import (
 
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/folder"
 )
 
 const (
@@ -111,7 +112,7 @@ func (r *reporter) finish(ctx context.Context) error {
 		return err
 	}
 	r.final = true
-	if size := sizeOf(r.dir.Log()); size > liveLogBytes+logTailBytes {
+	if size := folder.Size(r.dir.Log()); size > liveLogBytes+logTailBytes {
 		r.log = fmt.Appendf(r.log, "\n%d KB are left out here; worker %s has them in %s.\n", (size-logTailBytes-r.read)>>10, r.worker, r.dir.Log())
 		r.read = size - logTailBytes
 	}
@@ -121,7 +122,7 @@ func (r *reporter) finish(ctx context.Context) error {
 // deliver sends a successful run's bundle, and returns the verdict for the
 // daemon. A failed run's work stays here, since it may hold a secret.
 func (r *reporter) deliver(ctx context.Context, v verdict.Verdict) (verdict.Verdict, error) {
-	if size := sizeOf(r.dir.Bundle()); v.Outcome == verdict.Succeeded && size > maxResultBytes {
+	if size := folder.Size(r.dir.Bundle()); v.Outcome == verdict.Succeeded && size > maxResultBytes {
 		v.Outcome, v.Evidence.Grade = verdict.ChecksFailed, ""
 		v.Reason = fmt.Sprintf("the changed files come to %.1f MiB as a bundle, and a fleet carries %d; leave large files as they are", float64(size)/(1<<20), maxResultBytes>>20)
 		v.Evidence.Cause = v.Reason

@@ -14,6 +14,7 @@ import (
 
 	"sentinel/dispatch/runner/record"
 	"sentinel/dispatch/verdict"
+	"sentinel/internal/folder"
 )
 
 // wire hands each report to a daemon twice, as a repeated call would, and counts
@@ -100,7 +101,7 @@ func TestAFloodKeepsBothEndsOfTheLog(t *testing.T) {
 func TestABundlePastTheLimitIsNotStored(t *testing.T) {
 	daemon := &remote{dir: record.Dir(t.TempDir())}
 	for _, at := range []int64{-1, maxResultBytes, 1<<63 - 1} {
-		if err := daemon.store(report{Bundle: piece{At: at, Data: []byte("x")}}); err == nil || sizeOf(daemon.dir.Bundle()) > 0 {
+		if err := daemon.store(report{Bundle: piece{At: at, Data: []byte("x")}}); err == nil || folder.Size(daemon.dir.Bundle()) > 0 {
 			t.Errorf("a piece at %d: %v", at, err)
 		}
 	}

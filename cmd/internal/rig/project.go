@@ -26,9 +26,7 @@ func repositories(t testing.TB) (checkout, origin *gittest.Repo) {
 	originals.Do(func() {
 		made := gittest.New(t, project)
 		made.Git("repack", "-a", "-d", "--quiet", "-n")
-		bare := made.Bare()
-		bare.Git("config", "receive.autogc", "false")
-		for name, from := range map[string]*gittest.Repo{"checkout": made, "origin.git": bare} {
+		for name, from := range map[string]*gittest.Repo{"checkout": made, "origin.git": made.Bare()} {
 			if err := os.CopyFS(filepath.Join(kept, name), os.DirFS(from.Dir)); err != nil {
 				t.Fatal(err)
 			}
